@@ -1,0 +1,103 @@
+# make          the libraries, the CUDA plug-in (if nvcc is found) and the programs
+# make test     every test; `make unit-test` and `make cli-test` run one kind
+#
+# Settings, on the command line or in local.mk:
+#   O=DIR               put bin/, lib/ and build/ there
+#   NVCC=               build without CUDA
+#   CUDA_ARCHS="80 90"  native code for these, and PTX for the last
+#   SANITIZE=address,undefined
+-include local.mk
+
+O ?= .
+NVCC ?= $(shell command -v nvcc)
+CUDA_ARCHS ?= 80 90
+CFLAGS ?= -O2 -g
+NVCCFLAGS ?= -O3 -lineinfo
+WERROR ?= -Werror
+OBJCOPY ?= objcopy
+
+BUILD := $(O)/build
+SONAME := libweft.so.0
+SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+
+# Without contraction, float arithmetic gives the same bits on every device.
+WEFT_CPPFLAGS := -D_GNU_SOURCE -Isrc/lib -Isrc/tools -Itests
+WEFT_CFLAGS := -std=c11 -Wall -Wextra -Wshadow $(WERROR) -ffp-contract=off -fPIC \
+  -fvisibility=hidden -pthread $(SANITIZER_FLAGS)
+WEFT_NVCCFLAGS := -std=c++17 -fmad=false -Isrc/lib -Isrc/kernels \
+  -Xcompiler -fPIC,-fvisibility=hidden,-ffp-contract=off,-Wall,-Wextra \
+  $(if $(WERROR),-Werror all-warnings) \
+  $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+  -gencode arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS))
+LINK := $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
+LIB_LIBS := -lcjson -lz -lm -ldl
+
+objects = $(patsubst %,$(BUILD)/%.o,$(wildcard $(1)))
+LIB_OBJECTS := $(call objects,src/lib/*/*.c)
+CLI_OBJECTS := $(call objects,src/tools/cli/*.c)
+KERNEL_OBJECTS := $(call objects,src/kernels/*.cu src/kernels/*/*.cu)
+TEST_SUPPORT_OBJECTS := $(call objects,tests/support/*.c)
+PROGRAMS := $(patsubst src/tools/%.c,$(O)/bin/%,$(wildcard src/tools/*.c))
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+PLUGIN := $(if $(NVCC),$(O)/lib/libweft-cuda.so)
+
+.PHONY: all test unit-test cli-test clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(PROGRAMS) $(O)/lib/libweft.a $(O)/lib/libweft.so $(PLUGIN)
+
+# Objects depend on a file that changes when their flags do.
+COMPILE_c := $(CC) $(WEFT_CPPFLAGS) $(CPPFLAGS) $(WEFT_CFLAGS) $(CFLAGS)
+COMPILE_cu := $(NVCC) $(WEFT_NVCCFLAGS) $(NVCCFLAGS)
+$(BUILD)/flags.%: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMPILE_$*)' | cmp -s - $@ || echo '$(COMPILE_$*)' > $@
+
+$(BUILD)/%.c.o: %.c $(BUILD)/flags.c
+	@mkdir -p $(@D)
+	$(COMPILE_c) -MMD -MP -c $< -o $@
+
+$(BUILD)/%.cu.o: %.cu $(BUILD)/flags.cu
+	@mkdir -p $(@D)
+	$(COMPILE_cu) -MMD -MP -c $< -o $@
+
+$(O)/lib/$(SONAME): $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions $^ $(LIB_LIBS) -o $@
+
+$(O)/lib/libweft.so: $(O)/lib/$(SONAME)
+	ln -sf $(SONAME) $@
+
+# One object with only weft_* left global, so that internal names cannot clash with a client's.
+$(O)/lib/libweft.a: $(LIB_OBJECTS)
+	@mkdir -p $(@D)
+	$(LD) -r $^ -o $(BUILD)/weft.o
+	$(OBJCOPY) --localize-hidden $(BUILD)/weft.o
+	$(AR) rcs $@ $(BUILD)/weft.o
+
+$(O)/lib/libweft-cuda.so: $(KERNEL_OBJECTS)
+	@mkdir -p $(@D)
+	$(NVCC) -shared -cudart static -Xlinker --exclude-libs,ALL $^ -o $@
+
+$(O)/bin/%: $(BUILD)/src/tools/%.c.o $(CLI_OBJECTS) | $(O)/lib/libweft.so
+	@mkdir -p $(@D)
+	$(LINK) $^ -L$(O)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lweft -lcjson -lm -o $@
+
+# Unit tests link the objects, to reach what the library does not export.
+$(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.c.o $(TEST_SUPPORT_OBJECTS) $(LIB_OBJECTS)
+	$(LINK) $^ -Wl,-rpath,'$$ORIGIN/../../../lib' $$(pkg-config --libs check) $(LIB_LIBS) -o $@
+
+unit-test: $(UNIT_TESTS) $(PLUGIN)
+	@status=0; for test in $(UNIT_TESTS); do $$test || status=1; done; exit $$status
+
+cli-test: all
+	WEFT_BIN=$(abspath $(O)/bin) python3 -m pytest $(PYTEST_ARGS) tests
+
+test: unit-test cli-test
+
+clean:
+	$(RM) -r $(BUILD) $(O)/lib $(PROGRAMS)
+
+-include $(wildcard make/*.mk)
+-include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)

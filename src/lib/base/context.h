@@ -1,0 +1,59 @@
+/* The inside of a context, and what algorithms report through it. */
+#ifndef WEFT_BASE_CONTEXT_H
+#define WEFT_BASE_CONTEXT_H
+
+#include <pthread.h>
+
+#include "base/error.h"
+#include "base/spin.h"
+
+enum { MESSAGE_SIZE = 4096, MAX_THREADS = 1024, MAX_GPUS = 64 };
+
+/* What a fork copies. */
+typedef struct {
+  int threads;
+  weft_device device;
+  int num_gpus; /* 0: no list was given */
+  int gpus[MAX_GPUS];
+  bool allow_commands;
+  weft_log_fn *log;
+  void *log_user;
+  weft_progress_fn *progress;
+  void *progress_user;
+  weft_measure_fn *measure;
+  void *measure_user;
+} context_settings;
+
+/* What a context shares with its forks. */
+typedef struct {
+  struct memory_budget *budget;
+  struct thread_pool *pool;
+  pthread_mutex_t devices_lock;
+  void *devices; /* an object that device/ makes on first use */
+} context_shared;
+
+struct weft_context {
+  context_settings settings;
+  context_shared *shared;
+  bool is_fork;
+  spinlock error_lock;
+  char error[MESSAGE_SIZE];
+};
+
+/* Seconds on a monotonic clock. */
+double clock_seconds(void);
+
+/* Reports the time since `started` as a phase and returns the time now, to start the next one. */
+double report_phase(weft_context *ctx, const char *phase, double started);
+void report_count(weft_context *ctx, const char *name, int64_t count);
+void report_peak(weft_context *ctx, const char *name, int64_t value);
+/* Cheap enough to call every millisecond: the receiver decides what to show. */
+void report_progress(weft_context *ctx, const char *what, int64_t done, int64_t total);
+
+/* Lays the caller's options, which may be NULL or from an older header, over the defaults that
+ * `options` already holds. */
+#define TAKE_OPTIONS(options, given) \
+  take_options(&(options), sizeof(options), (1 ? (given) : &(options)))
+void take_options(void *options, size_t size, const void *given);
+
+#endif

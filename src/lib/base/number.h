@@ -1,0 +1,18 @@
+/* Numbers to and from text, whatever the locale. */
+#ifndef WEFT_BASE_NUMBER_H
+#define WEFT_BASE_NUMBER_H
+
+#include <stdarg.h>
+
+#include "base/span.h"
+
+/* Each takes the whole span or returns false. */
+bool parse_int64(span text, int64_t *out);
+bool parse_int32(span text, int32_t *out);
+/* Whatever strtod takes, "Infinity" and "nan" too, rounded to a float by way of a double. */
+bool parse_float(span text, float *out);
+
+/* vsnprintf in the C locale. */
+int format_in_c_locale(char *buffer, size_t size, const char *format, va_list arguments);
+
+#endif

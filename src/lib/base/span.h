@@ -1,0 +1,77 @@
+/* Pieces of text that need no NUL, and their fields. */
+#ifndef WEFT_BASE_SPAN_H
+#define WEFT_BASE_SPAN_H
+
+#include "base/portable.h"
+
+typedef struct {
+  const char *data;
+  size_t length;
+} span;
+
+/* For "%.*s" in a message; a long span is cut. */
+#define SPAN_SHOWN(text) (int)LESSER((text).length, 80), (text).data
+
+static inline span span_of(const char *string) {
+  return (span){string, strlen(string)};
+}
+
+static inline bool span_equal(span a, span b) {
+  return a.length == b.length && memcmp(a.data, b.data, a.length) == 0;
+}
+
+static inline bool span_is(span text, const char *string) {
+  return span_equal(text, span_of(string));
+}
+
+static inline bool span_starts_with(span text, const char *prefix) {
+  const size_t length = strlen(prefix);
+  return text.length >= length && memcmp(text.data, prefix, length) == 0;
+}
+
+static inline bool span_ends_with(span text, const char *suffix) {
+  const size_t length = strlen(suffix);
+  return text.length >= length && memcmp(text.data + text.length - length, suffix, length) == 0;
+}
+
+/* Only space and tab part fields: any other byte may belong to a word. */
+static inline bool is_blank(char byte) {
+  return byte == ' ' || byte == '\t';
+}
+
+static inline span span_trim(span text) {
+  while (text.length > 0 && is_blank(text.data[0])) {
+    text = (span){text.data + 1, text.length - 1};
+  }
+  while (text.length > 0 && is_blank(text.data[text.length - 1])) {
+    text.length--;
+  }
+  return text;
+}
+
+/* Takes the next field off the front of `rest`; false if there is none. */
+static inline bool span_next_field(span *rest, span *field) {
+  const char *at = rest->data;
+  const char *end = at + rest->length;
+  while (at < end && is_blank(*at)) {
+    at++;
+  }
+  const char *begin = at;
+  while (at < end && !is_blank(*at)) {
+    at++;
+  }
+  *field = (span){begin, (size_t)(at - begin)};
+  *rest = (span){at, (size_t)(end - at)};
+  return at > begin;
+}
+
+/* Stores up to `capacity` fields and returns how many the line has. */
+static inline int64_t span_split(span line, span *fields, int64_t capacity) {
+  int64_t count = 0;
+  for (span field; span_next_field(&line, &field); count++) {
+    if (count < capacity) fields[count] = field;
+  }
+  return count;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* Finds the plug-in and opens the GPUs that a context names. */
+#ifndef WEFT_DEVICE_DEVICE_H
+#define WEFT_DEVICE_DEVICE_H
+
+#include "base/error.h"
+#include "device/plugin.h"
+
+typedef struct {
+  const gpu_plugin *plugin;
+  int index;
+  int64_t free_bytes; /* when it was opened */
+} gpu_handle;
+
+/* How many GPUs the context names: 1 unless it was given a list. */
+int device_slots(const weft_context *ctx);
+/* The first call in a process takes some 0.3 s, less what weft_gpu_prepare has done by then. */
+weft_status device_open(weft_context *ctx, int slot, gpu_handle *gpu);
+/* For weft_gpu_used. */
+void device_mark_used(weft_context *ctx, const gpu_handle *gpu);
+/* Returns `status`, having moved the plug-in's message into the context if it is a failure. */
+weft_status device_result(weft_context *ctx, weft_status status, const gpu_error *error);
+
+#endif

@@ -1,0 +1,28 @@
+/* The table of functions that libweft-cuda.so exports. Both the C compiler and nvcc read this. */
+#ifndef WEFT_DEVICE_PLUGIN_H
+#define WEFT_DEVICE_PLUGIN_H
+
+#include "weft/gpu.h"
+
+#define PLUGIN_FILE "libweft-cuda.so"
+#define PLUGIN_SYMBOL "weft_cuda_plugin"
+/* The number after the slash rises whenever a table or a struct that crosses over changes. */
+#define PLUGIN_VERSION WEFT_VERSION "/1"
+
+/* Where a call that fails leaves its message. */
+typedef struct {
+  char message[512];
+} gpu_error;
+
+typedef struct {
+  const char *version; /* stays first, so that any version can read it */
+  /* Whether a driver is installed; it does not start one. */
+  weft_status (*probe)(gpu_error *error);
+  weft_status (*count)(int *count, gpu_error *error);
+  weft_status (*describe)(int index, weft_gpu_info *info, gpu_error *error);
+  /* Starts the GPU unless it is running, and says how much of its memory is free. */
+  weft_status (*open)(int index, int64_t *free_bytes, gpu_error *error);
+  const struct gpu_search_table *search; /* device/search_table.h */
+} gpu_plugin;
+
+#endif

@@ -1,0 +1,35 @@
+/* Arc maps, and the lattice columns that follow them. */
+#ifndef WEFT_FSA_COLUMNS_H
+#define WEFT_FSA_COLUMNS_H
+
+#include "fsa/fsa.h"
+
+/* Where each part of a result came from; -1 is nowhere. An algorithm that takes a map fills it,
+ * from `memory`, unless the pointer to the map is NULL. */
+typedef struct {
+  arena *memory;
+  int64_t *arcs;   /* by arc of the result */
+  int32_t *states; /* by state of the result: whose final weight it has. NULL: the same state */
+} arc_map;
+
+/* Gives a fresh result the arc type and columns of its source. Reads `map` only if the source has
+ * columns; there, NULL stands for the identity. */
+weft_status fsa_carry_columns(weft_context *ctx, weft_fsa *result, const weft_fsa *source,
+                              const arc_map *map);
+
+/* The cost that an algorithm sees. Infinity stays infinite under a scale of 0. */
+static inline float scaled_cost(weft_scales scales, float graph, float acoustic) {
+  if (graph == INFINITY || acoustic == INFINITY) return INFINITY;
+  return scales.lm * graph + scales.acoustic * acoustic;
+}
+
+static inline float fsa_arc_cost(const weft_fsa *fsa, weft_scales scales, int64_t arc) {
+  return scaled_cost(scales, fsa->arcs[arc].cost, fsa->acoustic ? fsa->acoustic[arc] : 0);
+}
+
+static inline float fsa_final_cost(const weft_fsa *fsa, weft_scales scales, int32_t state) {
+  const float acoustic = fsa->acoustic ? fsa->acoustic[fsa->num_arcs + state] : 0;
+  return scaled_cost(scales, fsa->finals[state], acoustic);
+}
+
+#endif

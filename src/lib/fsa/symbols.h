@@ -1,0 +1,16 @@
+/* Symbol tables, by span. They also serve as maps from strings to numbers. */
+#ifndef WEFT_FSA_SYMBOLS_H
+#define WEFT_FSA_SYMBOLS_H
+
+#include "base/error.h"
+#include "base/span.h"
+#include "weft/fsa.h"
+
+int32_t symbols_find(const weft_symbols *symbols, span symbol);
+weft_status symbols_add(weft_context *ctx, weft_symbols *symbols, span symbol, int32_t label);
+/* Finds the symbol's label, giving it the next free one if it is new. */
+weft_status symbols_intern(weft_context *ctx, weft_symbols *symbols, span symbol, int32_t *label);
+/* One more than the highest label. */
+int64_t symbols_next_label(const weft_symbols *symbols);
+
+#endif

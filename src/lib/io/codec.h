@@ -1,0 +1,38 @@
+/* How each type of object is read and written, alone or as a table's entry. */
+#ifndef WEFT_IO_CODEC_H
+#define WEFT_IO_CODEC_H
+
+#include "io/input.h"
+#include "io/output.h"
+#include "weft/io.h"
+
+/* Lasts as long as its reader. */
+typedef struct {
+  weft_read_options options;
+  bool in_table; /* the key and one blank have been taken; the entry must show its own end */
+  /* Set by the codec once it has taken all the entry's bytes: a failure after that concerns this
+   * entry alone. */
+  bool entry_is_whole;
+  weft_arc_type last_arc_type; /* settles a text entry whose weights do not show its type */
+} read_state;
+
+typedef struct {
+  weft_write_options options;
+  bool in_table;
+} write_state;
+
+typedef struct {
+  const char *noun;
+  weft_status (*read)(input *in, read_state *state, void **object);
+  /* Errors of the stream itself are left in `out`. */
+  weft_status (*write)(output *out, const write_state *state, const void *object);
+  /* Applies what stands between the brackets of "file:12[0:9]". May be NULL. */
+  weft_status (*slice)(weft_context *ctx, const void *object, span range, void **part);
+} codec;
+
+extern const codec fsa_codec;
+extern const codec symbols_codec;
+
+weft_status find_codec(weft_context *ctx, weft_type type, const codec **out);
+
+#endif

@@ -1,0 +1,16 @@
+/* Shell commands as the two ends of a stream. */
+#ifndef WEFT_IO_COMMAND_H
+#define WEFT_IO_COMMAND_H
+
+#include <stdio.h>
+
+#include "base/error.h"
+
+/* Refuses unless the context allows commands. */
+weft_status command_start(weft_context *ctx, const char *command, bool writing, FILE **out);
+/* Waits, clears `*child`, and fails if the command did. */
+weft_status command_wait(weft_context *ctx, FILE **child);
+/* A pipe's default buffer limits it to about 2 GB/s. Does nothing to other files. */
+void enlarge_pipe(int fd);
+
+#endif

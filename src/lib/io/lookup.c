@@ -1,0 +1,121 @@
+/* Finds a table's entries by key. A script is loaded whole. An archive is read as far as needed,
+ * keeping what was passed on the way, unless its options (s, cs, o) say that it cannot be asked
+ * for. */
+#include "fsa/symbols.h"
+#include "io/reader.h"
+#include "io/script.h"
+
+typedef struct {
+  void *object; /* NULL once dropped, or if it could not be read */
+  char *error;
+} kept_entry;
+
+typedef struct {
+  object_header base;
+  script *lines;
+  weft_symbols *keys; /* the index into `kept` */
+  VEC(kept_entry) kept;
+  char *last_read;
+  char *last_asked;
+} lookup;
+
+static void forget_entries(lookup *table) {
+  for (int64_t i = 0; i < table->kept.count; i++) {
+    weft_release(table->kept.data[i].object);
+    arena_drop(table->kept.data[i].error);
+  }
+  table->kept.count = 0;
+  weft_release(table->keys);
+  table->keys = NULL;
+}
+
+static void close_lookup(void *self) {
+  lookup *table = self;
+  forget_entries(table);
+  weft_release(table->lines);
+}
+
+static weft_status find_in_script(weft_reader *reader, const char *key, void **object) {
+  lookup *table = reader->lookup;
+  if (!table->lines) TRY(script_load(reader->in, &table->lines));
+  const char *location = script_find(table->lines, key);
+  if (!location) return WEFT_OK;
+  const weft_status status = source_read(&reader->source, location, object);
+  const bool unreadable = status == WEFT_ERROR_INPUT || status == WEFT_ERROR_IO;
+  return reader->spec.permissive && unreadable ? WEFT_OK : status;
+}
+
+/* Keeps `key` in `*last`, and checks the order that `option` promises. */
+static weft_status advance(weft_reader *reader, char **last, const char *key, const char *option) {
+  weft_context *ctx = reader->source.ctx;
+  if (*last && strcmp(key, *last) < 0) {
+    return FAIL(ctx, WEFT_ERROR_INPUT,
+                "%s: the option '%s' promises sorted keys, but %s comes after %s", reader->in->name,
+                option, key, *last);
+  }
+  arena_drop(*last);
+  *last = NULL;
+  return arena_string(object_arena(ctx, reader->lookup), key, strlen(key), last);
+}
+
+static weft_status keep_next_entry(weft_reader *reader) {
+  weft_context *ctx = reader->source.ctx;
+  lookup *table = reader->lookup;
+  arena *memory = object_arena(ctx, table);
+  const char *key;
+  OWNED void *object = NULL;
+  const weft_status status = weft_reader_next(reader, &key, &object);
+  if (!key) return status;
+  if (reader->spec.sorted) TRY(advance(reader, &table->last_read, key, "s"));
+  /* Everything kept so far sorts before the key that is being asked for. */
+  if (reader->spec.sorted && reader->spec.called_sorted) forget_entries(table);
+  if (!table->keys) TRY(weft_symbols_create(ctx, "keys", &table->keys));
+  if (weft_symbols_find(table->keys, key) != WEFT_NO_LABEL) {
+    return FAIL(ctx, WEFT_ERROR_INPUT, "%s: the key %s appears twice", reader->in->name, key);
+  }
+  char *error = NULL;
+  if (status != WEFT_OK)
+    TRY(arena_string(memory, weft_error(ctx), strlen(weft_error(ctx)), &error));
+  TRY(VEC_RESERVE(memory, table->kept, 1));
+  TRY(weft_symbols_add(ctx, table->keys, key, (int32_t)table->kept.count));
+  return VEC_PUSH(memory, table->kept, (kept_entry){weft_retain(object), error});
+}
+
+static kept_entry *find_kept(const lookup *table, const char *key) {
+  const int32_t index = table->keys ? weft_symbols_find(table->keys, key) : WEFT_NO_LABEL;
+  return index == WEFT_NO_LABEL ? NULL : &table->kept.data[index];
+}
+
+static weft_status find_in_archive(weft_reader *reader, const char *key, void **object) {
+  weft_context *ctx = reader->source.ctx;
+  lookup *table = reader->lookup;
+  if (reader->spec.called_sorted) TRY(advance(reader, &table->last_asked, key, "cs"));
+  kept_entry *entry;
+  while (!(entry = find_kept(table, key))) {
+    const bool passed = table->last_read && strcmp(table->last_read, key) > 0;
+    if (reader->finished || passed) return WEFT_OK;
+    TRY(keep_next_entry(reader));
+  }
+  if (entry->error) return FAIL(ctx, WEFT_ERROR_INPUT, "%s", entry->error);
+  if (!entry->object) {
+    return FAIL(ctx, WEFT_ERROR_INPUT, "%s: the option 'o' promises one lookup of %s, not two",
+                reader->in->name, key);
+  }
+  *object = reader->spec.once ? entry->object : weft_retain(entry->object);
+  if (reader->spec.once) entry->object = NULL;
+  return WEFT_OK;
+}
+
+weft_status weft_reader_find(weft_reader *reader, const char *key, void *out) {
+  weft_context *ctx = reader->source.ctx;
+  if (!reader->in) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: only a table has keys to look up",
+                reader->spec.name);
+  }
+  if (!reader->lookup) TRY(object_create(ctx, &reader->lookup, sizeof(lookup), close_lookup));
+  void *object = NULL;
+  const weft_status status = reader->spec.scp ? find_in_script(reader, key, &object)
+                                              : find_in_archive(reader, key, &object);
+  memcpy(out, &object, sizeof object);
+  return status;
+}

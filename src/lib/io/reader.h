@@ -1,0 +1,19 @@
+/* The inside of a table reader: reader.c reads in order, lookup.c by key. */
+#ifndef WEFT_IO_READER_H
+#define WEFT_IO_READER_H
+
+#include "io/location.h"
+#include "io/specifier.h"
+
+struct weft_reader {
+  object_header base;
+  specifier spec;
+  object_source source;
+  input *in; /* the archive or script; NULL for a plain name */
+  bool finished;
+  VEC(char) key;
+  VEC(char) location;
+  void *lookup; /* an object, made by the first weft_reader_find */
+};
+
+#endif

@@ -1,0 +1,20 @@
+/* weft: weighted finite-state acceptors and transducers on CPU threads and CUDA GPUs.
+ *
+ * Every call that can fail returns a weft_status and leaves its message in the context. Results
+ * come back through the last arguments and belong to the caller, who frees them with weft_release.
+ */
+#ifndef WEFT_H
+#define WEFT_H
+
+#include "weft/algorithms.h"
+#include "weft/core.h"
+#include "weft/fsa.h"
+#include "weft/gpu.h"
+#include "weft/graph.h"
+#include "weft/inspect.h"
+#include "weft/io.h"
+#include "weft/optimize.h"
+#include "weft/search.h"
+#include "weft/values.h"
+
+#endif

@@ -1,0 +1,108 @@
+/* Files and Kaldi tables.
+ *
+ * A name is a file, "-" or "" (standard input or output), "file:offset", "command |" or
+ * "| command". A table is named "ark:name", "ark,t:name", "scp:name" or "ark,scp:name,name".
+ * Gzip is recognised on input, and written to names that end in ".gz".
+ */
+#ifndef WEFT_IO_H
+#define WEFT_IO_H
+
+#include "fsa.h"
+#include "values.h"
+
+/* The type behind an object pointer. */
+typedef enum {
+  WEFT_TYPE_NONE,
+  WEFT_TYPE_FSA,
+  WEFT_TYPE_MATRIX,
+  WEFT_TYPE_INTS,
+  WEFT_TYPE_TOKENS,
+  WEFT_TYPE_SYMBOLS, /* files only */
+  WEFT_TYPE_TEXT     /* read whole, each line ending in LF; a plain name takes any number */
+} weft_type;
+
+typedef enum {
+  WEFT_FORMAT_AUTO,   /* binary by its header, else text; an empty file is an error */
+  WEFT_FORMAT_BINARY, /* text is an error */
+  WEFT_FORMAT_TEXT,   /* as AUTO, but an empty file is the empty FSA */
+  WEFT_FORMAT_LATTICE,
+  WEFT_FORMAT_COMPACT_LATTICE
+} weft_format;
+
+typedef enum { WEFT_CONTAINER_VECTOR, WEFT_CONTAINER_CONST } weft_container;
+
+/* How to read FSAs that come as text. The symbol tables must outlive the reader. */
+typedef struct {
+  size_t size;
+  weft_format format;
+  weft_arc_type arc_type; /* standard or log */
+  bool acceptor;
+  bool keep_state_numbering;
+  bool keep_isymbols; /* embed the table in the FSA */
+  bool keep_osymbols;
+  const weft_symbols *isymbols;
+  const weft_symbols *osymbols;
+} weft_read_options;
+
+static inline weft_read_options weft_read_defaults(void) {
+  const weft_read_options defaults = {
+      sizeof defaults, WEFT_FORMAT_AUTO, WEFT_ARC_STANDARD, false, false, false, false, NULL, NULL};
+  return defaults;
+}
+
+/* The symbol tables must outlive the writer. */
+typedef struct {
+  size_t size;
+  weft_container container; /* of a single binary FSA; tables always hold `vector` */
+  bool align;               /* pad a `const` file so that OpenFst can map it */
+  bool text;                /* as "ark,t:" does for a table */
+  bool acceptor;            /* text: one label column */
+  bool numeric;             /* text: ignore embedded symbols */
+  const weft_symbols *isymbols;
+  const weft_symbols *osymbols;
+} weft_write_options;
+
+static inline weft_write_options weft_write_defaults(void) {
+  const weft_write_options defaults = {
+      sizeof defaults, WEFT_CONTAINER_VECTOR, false, false, false, false, NULL, NULL};
+  return defaults;
+}
+
+WEFT_API bool weft_is_table(const char *name);
+
+/* One object from or to one name. `out` points to a pointer of the type that `type` stands for. A
+ * regular file is replaced only once the new one is whole. */
+WEFT_API weft_status weft_read(weft_context *ctx, const char *name, weft_type type,
+                               const weft_read_options *options, void *out);
+WEFT_API weft_status weft_write(weft_context *ctx, const char *name, weft_type type,
+                                const weft_write_options *options, const void *object);
+
+/* Readers and writers report through the context that opened them, and end with weft_release. */
+typedef struct weft_reader weft_reader;
+typedef struct weft_writer weft_writer;
+
+/* A plain name reads as a table of one entry, whose key is the file's name without its endings. */
+WEFT_API weft_status weft_reader_open(weft_context *ctx, const char *name, weft_type type,
+                                      const weft_read_options *options, weft_reader **out);
+/* `*key` is NULL at the end, and else valid until the next call. A failure with a key concerns that
+ * entry alone, and reading may go on; a failure without one is final. */
+WEFT_API weft_status weft_reader_next(weft_reader *reader, const char **key, void *out);
+/* Looks a key up, giving NULL if it is absent. Not to be mixed with weft_reader_next. */
+WEFT_API weft_status weft_reader_find(weft_reader *reader, const char *key, void *out);
+/* The share of the table that has been read, from 0 to 1, or -1 where its size is unknown. */
+WEFT_API double weft_reader_progress(const weft_reader *reader);
+
+/* A plain name takes one entry and drops its key. */
+WEFT_API weft_status weft_writer_open(weft_context *ctx, const char *name, weft_type type,
+                                      const weft_write_options *options, weft_writer **out);
+WEFT_API weft_status weft_writer_put(weft_writer *writer, const char *key, const void *object);
+/* weft_writer_put in two halves, of which the first may run on any thread, with its own context. */
+WEFT_API weft_status weft_writer_encode(weft_context *ctx, const weft_writer *writer,
+                                        const void *object, weft_text **out);
+WEFT_API weft_status weft_writer_put_encoded(weft_writer *writer, const char *key,
+                                             const weft_text *encoded);
+WEFT_API weft_status weft_writer_flush(weft_writer *writer);
+/* Moves the files into place. Releasing a writer without this leaves the old files as they were. */
+WEFT_API weft_status weft_writer_commit(weft_writer *writer);
+
+#endif

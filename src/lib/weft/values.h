@@ -1,0 +1,39 @@
+/* What tables hold besides FSAs. */
+#ifndef WEFT_VALUES_H
+#define WEFT_VALUES_H
+
+#include "core.h"
+
+/* float32, by rows. As scores: a row a frame, each value a log-probability. */
+typedef struct weft_matrix weft_matrix;
+typedef struct weft_ints weft_ints;
+/* A sequence of words, none with white space in it. */
+typedef struct weft_tokens weft_tokens;
+/* Bytes that are written as they are. */
+typedef struct weft_text weft_text;
+
+/* Copies `values`; with NULL, the caller fills the matrix through weft_matrix_data. */
+WEFT_API weft_status weft_matrix_create(weft_context *ctx, int32_t rows, int32_t columns,
+                                        const float *values, weft_matrix **out);
+WEFT_API int32_t weft_matrix_rows(const weft_matrix *matrix);
+WEFT_API int32_t weft_matrix_columns(const weft_matrix *matrix);
+WEFT_API float *weft_matrix_data(const weft_matrix *matrix);
+
+WEFT_API weft_status weft_ints_create(weft_context *ctx, const int32_t *values, int64_t count,
+                                      weft_ints **out);
+WEFT_API int64_t weft_ints_count(const weft_ints *ints);
+WEFT_API const int32_t *weft_ints_data(const weft_ints *ints);
+
+WEFT_API weft_status weft_tokens_create(weft_context *ctx, weft_tokens **out);
+WEFT_API weft_status weft_tokens_add(weft_context *ctx, weft_tokens *tokens, const char *token,
+                                     size_t length);
+WEFT_API int64_t weft_tokens_count(const weft_tokens *tokens);
+WEFT_API const char *weft_tokens_at(const weft_tokens *tokens, int64_t index);
+
+WEFT_API weft_status weft_text_create(weft_context *ctx, weft_text **out);
+/* Formats in the C locale. */
+WEFT_API weft_status weft_text_printf(weft_context *ctx, weft_text *text, const char *format, ...)
+    WEFT_PRINTF(3);
+WEFT_API const char *weft_text_data(const weft_text *text, size_t *length);
+
+#endif
