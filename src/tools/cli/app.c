@@ -1,0 +1,231 @@
+/* From the command line to the exit status. */
+#include "cli/app.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2, EXIT_ANSWER_IS_NO = 3 };
+
+void cli_release_at(const void *pointer) {
+  const void *object;
+  memcpy(&object, pointer, sizeof object);
+  weft_release(object);
+}
+
+weft_context *cli_context(const cli_app *app) {
+  return app->ctx;
+}
+
+int cli_argument_count(const cli_app *app) {
+  return app->num_arguments;
+}
+
+const char *cli_argument(const cli_app *app, int index) {
+  return index < app->num_arguments ? app->arguments[index] : "-";
+}
+
+const weft_read_options *cli_read_options(const cli_app *app) {
+  return app->read;
+}
+
+const weft_write_options *cli_write_options(const cli_app *app) {
+  return app->write;
+}
+
+void cli_count(cli_app *app, const char *name, double count) {
+  report_measure(app->report, WEFT_MEASURE_COUNT, name, count);
+}
+
+void cli_answer_no(cli_app *app) {
+  atomic_store(&app->answer_is_no, true);
+}
+
+static void gather_options(cli_app *app) {
+  common_options *common = &app->common;
+  const cli_option for_reading[] = {
+      CLI_BOOL("acceptor", &app->read->acceptor, "Text input has one label column"),
+      CLI_CHOICE("format", &app->read->format, "auto|binary|text|lattice|compact-lattice",
+                 "The form of the input"),
+      CLI_END};
+  const cli_option for_writing[] = {CLI_CHOICE("fst-type", &app->write->container, "vector|const",
+                                               "OpenFst container of a single binary output"),
+                                    CLI_END};
+  const cli_option for_all[] = {
+      CLI_STRING("device", &common->device, "auto, cpu, cuda or cuda:0,1; also $WEFT_DEVICE"),
+      CLI_INT("num-threads", &common->threads, "0 is all CPUs allowed; also $WEFT_NUM_THREADS"),
+      CLI_BYTES("max-memory", &common->max_memory, "Stop with an error past this, such as 4G"),
+      CLI_STRING("report", &common->report, "Write sizes, times and failed keys here, as JSON"),
+      CLI_BOOL("allow-failures", &common->allow_failures, "Exit with 0 if any entry succeeded"),
+      CLI_BOOL("allow-commands", &common->allow_commands, "Let 'command |' in a name run a shell"),
+      CLI_STRING("config", &common->config, "Read options from this file, one a line"),
+      CLI_INT("verbose", &app->screen.verbosity, "-1 shows only warnings, 1 adds detail"),
+      CLI_BOOL("print-args", &common->print_args, "Show the command line"),
+      CLI_BOOL("help", &common->help, "Show this text; --help=man gives the man page"),
+      CLI_END};
+  options_add(&app->options, app->program->options);
+  app->options.num_own = app->options.count;
+  if (app->program->reads_fsas) options_add(&app->options, for_reading);
+  if (app->program->writes_fsas) options_add(&app->options, for_writing);
+  options_add(&app->options, for_all);
+}
+
+static weft_status take_from_environment(cli_app *app, const char *variable, const char *option) {
+  const char *value = getenv(variable);
+  if (!value || !*value) return WEFT_OK;
+  char setting[512];
+  snprintf(setting, sizeof setting, "%s=%s", option, value);
+  const weft_status status = options_assign(app->ctx, &app->options, setting);
+  if (status == WEFT_OK) return WEFT_OK;
+  return weft_fail(app->ctx, status, "$%s: %s", variable, weft_error(app->ctx));
+}
+
+/* Quoted so that a shell takes it back. */
+static void print_command(int argc, char **argv) {
+  static const char plain[] =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
+  for (int i = 0; i < argc; i++) {
+    const char *quote = *argv[i] && strspn(argv[i], plain) == strlen(argv[i]) ? "" : "'";
+    fputs(quote, stderr);
+    for (const char *at = argv[i]; *at; at++) {
+      if (*at == '\'') fputs("'\\'", stderr);
+      fputc(*at, stderr);
+    }
+    fprintf(stderr, "%s%c", quote, i + 1 < argc ? ' ' : '\n');
+  }
+}
+
+static weft_status check_argument_count(cli_app *app) {
+  const int least = app->program->min_arguments;
+  const int most = app->program->max_arguments;
+  const int count = app->num_arguments;
+  /* Someone who types the bare name wants to know how it is used. */
+  if (count == 0 && most > 0 && isatty(STDIN_FILENO)) {
+    return weft_fail(app->ctx, WEFT_ERROR_ARGUMENT, "no input; name a file, or - for the keyboard");
+  }
+  if (count >= least && count <= most) return WEFT_OK;
+  return weft_fail(app->ctx, WEFT_ERROR_ARGUMENT, "expected %s %d argument%s, found %d",
+                   count < least ? "at least" : "at most", count < least ? least : most,
+                   (count < least ? least : most) == 1 ? "" : "s", count);
+}
+
+static weft_status read_command_line(cli_app *app, int argc, char **argv) {
+  TRY(take_from_environment(app, "WEFT_DEVICE", "device"));
+  TRY(take_from_environment(app, "WEFT_NUM_THREADS", "num-threads"));
+  int first;
+  TRY(options_parse(app->ctx, &app->options, argc, argv, &first));
+  app->arguments = argv + first;
+  app->num_arguments = argc - first;
+  if (app->common.print_args) print_command(argc, argv);
+  if (app->common.threads < 0) {
+    return weft_fail(app->ctx, WEFT_ERROR_ARGUMENT, "--num-threads cannot be negative");
+  }
+  TRY(weft_context_set_device(app->ctx, app->common.device ? app->common.device : "auto"));
+  return check_argument_count(app);
+}
+
+static weft_status check_device(cli_app *app) {
+  if (weft_context_device(app->ctx) != WEFT_DEVICE_CUDA) return WEFT_OK;
+  if (app->program->uses_gpu) return weft_gpu_prepare(app->ctx);
+  TRY(weft_gpu_check(app->ctx));
+  weft_log(app->ctx, WEFT_LOG_INFO, "this program has no GPU version, and runs on the CPU");
+  return weft_context_set_device(app->ctx, "cpu");
+}
+
+static weft_status run(cli_app *app, int argc, char **argv, void *user) {
+  weft_context *ctx = app->ctx;
+  if (app->common.report) {
+    app->report = report_create(argc, argv);
+    if (!app->report) return weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory for the report");
+    weft_context_set_measure(ctx, report_measure, app->report);
+  }
+  if (app->common.threads > 0) weft_context_set_threads(ctx, app->common.threads);
+  if (app->common.max_memory > 0) weft_context_set_max_memory(ctx, app->common.max_memory);
+  weft_context_allow_commands(ctx, app->common.allow_commands);
+  weft_context_set_log(ctx, console_log, &app->log);
+  weft_context_set_progress(ctx, console_progress, &app->screen);
+  TRY(check_device(app));
+  TRY(options_load(ctx, &app->options));
+  TRY(app->program->run(app, user));
+  /* Asking for a GPU that is not there is an error even if no work reached it. */
+  return weft_context_device(ctx) == WEFT_DEVICE_CUDA ? weft_gpu_check(ctx) : WEFT_OK;
+}
+
+static int exit_status_of(const cli_app *app, weft_status status) {
+  if (status != WEFT_OK) return status == WEFT_ERROR_ARGUMENT ? EXIT_USAGE : EXIT_FAILURE;
+  const bool is_forgiven = app->common.allow_failures && app->entries_done > 0;
+  if (app->entries_failed > 0 && !is_forgiven) return EXIT_FAILURE;
+  return app->answer_is_no ? EXIT_ANSWER_IS_NO : EXIT_SUCCESS;
+}
+
+static int conclude(cli_app *app, weft_status status) {
+  const char *error = status == WEFT_OK ? NULL : weft_error(app->ctx);
+  console_clear_progress(&app->screen);
+  if (error && status != WEFT_ERROR_CLOSED_PIPE) console_say(&app->screen, "error", NULL, error);
+  const int exit_status = exit_status_of(app, status);
+  const double seconds = wall_seconds() - app->screen.started;
+  if (report_write(app->ctx, app->report, app->common.report, exit_status, error, seconds)) {
+    console_say(&app->screen, "error", NULL, weft_error(app->ctx));
+    return EXIT_FAILURE;
+  }
+  return exit_status;
+}
+
+/* Looked for before parsing, so that the defaults shown are the program's own. */
+static bool answer_help(const cli_app *app, int argc, char **argv) {
+  for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
+    if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+      print_usage(stdout, app->program->usage, &app->options);
+    } else if (strcmp(argv[i], "--help=man") == 0) {
+      print_man_page(stdout, app->screen.program, app->program->usage, &app->options);
+    } else if (strcmp(argv[i], "--version") == 0) {
+      printf("%s (weft) %s\n", app->screen.program, weft_version());
+    } else {
+      continue;
+    }
+    return true;
+  }
+  return false;
+}
+
+static int run_program(cli_app *app, int argc, char **argv, void *user) {
+  gather_options(app);
+  if (answer_help(app, argc, argv)) return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+  const weft_status status = read_command_line(app, argc, argv);
+  if (status == WEFT_OK) return conclude(app, run(app, argc, argv, user));
+  if (status == WEFT_ERROR_ARGUMENT) {
+    fprintf(stderr, "%sFor the options, see --help.\n\n", app->program->usage);
+  }
+  return conclude(app, status);
+}
+
+/* Unlike SIG_IGN, a handler is not inherited by the commands that we start. */
+static void let_write_fail(int signal_number) {
+  (void)signal_number;
+}
+
+int cli_main(int argc, char **argv, const cli_program *program, void *user) {
+  const struct sigaction on_closed_pipe = {.sa_handler = let_write_fail, .sa_flags = SA_RESTART};
+  sigaction(SIGPIPE, &on_closed_pipe, NULL);
+  sigaction(SIGXFSZ, &on_closed_pipe, NULL);
+  weft_read_options read = weft_read_defaults();
+  weft_write_options write = weft_write_defaults();
+  cli_app app = {.program = program,
+                 .ctx = weft_context_create(),
+                 .log = {&app.screen, NULL},
+                 .common = {.device = "auto", .allow_commands = true},
+                 .read = program->read ? program->read : &read,
+                 .write = program->write ? program->write : &write};
+  console_open(&app.screen, basename(argv[0]));
+  if (!app.ctx) {
+    console_say(&app.screen, "error", NULL, "out of memory");
+    return EXIT_FAILURE;
+  }
+  const int exit_status = run_program(&app, argc, argv, user);
+  if (app.must_exit) _exit(exit_status);
+  options_close(&app.options);
+  weft_context_destroy(app.ctx);
+  report_destroy(app.report);
+  return exit_status;
+}

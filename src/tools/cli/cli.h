@@ -1,0 +1,167 @@
+/* What every program is made of: a usage text, an option table, and a call to cli_main, cli_run_job
+ * or cli_map_fsas. The driver uses the library's public interface alone. */
+#ifndef WEFT_CLI_CLI_H
+#define WEFT_CLI_CLI_H
+
+#include "weft.h"
+
+#define TRY(call)                       \
+  do {                                  \
+    const weft_status tried = (call);   \
+    if (tried != WEFT_OK) return tried; \
+  } while (0)
+
+/* Marks a local pointer to an object that is released when its scope ends. */
+#define OWNED __attribute__((cleanup(cli_release_at)))
+void cli_release_at(const void *pointer);
+
+/* --- Options. The value that a variable holds on entry is the default that --help shows. --- */
+
+typedef enum {
+  CLI_KIND_BOOL,
+  CLI_KIND_INT,
+  CLI_KIND_FLOAT,
+  CLI_KIND_STRING,
+  CLI_KIND_CHOICE,
+  CLI_KIND_BYTES,
+  CLI_KIND_SYMBOLS
+} cli_kind;
+
+typedef struct {
+  const char *name;
+  cli_kind kind;
+  void *value;
+  const char *help;
+  const char *choices;
+} cli_option;
+
+#define CLI_OPTION(name, kind, type, value, help) \
+  { name, kind, _Generic((value), type * : (value)), help, NULL }
+#define CLI_BOOL(name, value, help) CLI_OPTION(name, CLI_KIND_BOOL, bool, value, help)
+#define CLI_INT(name, value, help) CLI_OPTION(name, CLI_KIND_INT, int32_t, value, help)
+#define CLI_FLOAT(name, value, help) CLI_OPTION(name, CLI_KIND_FLOAT, float, value, help)
+#define CLI_STRING(name, value, help) CLI_OPTION(name, CLI_KIND_STRING, const char *, value, help)
+/* A size such as 512M or 4G. */
+#define CLI_BYTES(name, value, help) CLI_OPTION(name, CLI_KIND_BYTES, int64_t, value, help)
+/* A file that the driver reads, and releases at the end. */
+#define CLI_SYMBOLS(name, value, help) \
+  CLI_OPTION(name, CLI_KIND_SYMBOLS, const weft_symbols *, value, help)
+/* Sets an enum to the position of the word in `choices`, which reads "first|second|third". */
+#define CLI_CHOICE(name, value, choices, help) \
+  { name, CLI_KIND_CHOICE, value, help, choices }
+#define CLI_SCALES(scales)                                                      \
+  CLI_FLOAT("acoustic-scale", &(scales)->acoustic, "Weight of acoustic costs"), \
+      CLI_FLOAT("lm-scale", &(scales)->lm, "Weight of graph costs")
+#define CLI_SEMIRING(value) \
+  CLI_CHOICE("semiring", value, "auto|tropical|log", "How paths add up; auto follows the arc type")
+#define CLI_END \
+  { NULL, CLI_KIND_BOOL, NULL, NULL, NULL }
+
+/* --- Any program. --- */
+
+typedef struct cli_app cli_app;
+
+typedef struct {
+  /* One line that says what it does, perhaps more text, "Usage: ..." and " e.g.: ...". */
+  const char *usage;
+  const cli_option *options; /* may be NULL */
+  int min_arguments;
+  int max_arguments;
+  bool reads_fsas;  /* offer --acceptor and --format */
+  bool writes_fsas; /* offer --fst-type */
+  bool uses_gpu;    /* else --device=cuda says that the work is done on the CPU */
+  /* Where the program's own options set these; NULL for the defaults. */
+  weft_read_options *read;
+  weft_write_options *write;
+  weft_status (*run)(cli_app *app, void *user);
+} cli_program;
+
+/* Returns the exit status. */
+int cli_main(int argc, char **argv, const cli_program *program, void *user);
+
+weft_context *cli_context(const cli_app *app);
+int cli_argument_count(const cli_app *app);
+/* "-" if the argument was left out. */
+const char *cli_argument(const cli_app *app, int index);
+const weft_read_options *cli_read_options(const cli_app *app);
+const weft_write_options *cli_write_options(const cli_app *app);
+/* Adds to a count in --report. */
+void cli_count(cli_app *app, const char *name, double count);
+/* Makes the exit status 3, unless something fails. */
+void cli_answer_no(cli_app *app);
+
+/* --- Programs that take one object or a table of them. --- */
+
+enum { CLI_MAX_PORTS = 4 };
+
+/* An input or output. Ports take the arguments in order, inputs first. */
+typedef struct {
+  weft_type type;
+  /* Set if an option names the port in place of an argument. It is unused while that is NULL. */
+  const char *const *option;
+  /* The input whose entries are walked, if it is a table or no input is; else the first table is.
+   * Other tables are joined by key, and a single file is paired with every entry. */
+  bool leads;
+  bool always_table; /* a plain name stands for a text archive */
+} cli_port;
+
+/* One entry on its way through a job. The driver releases every object in it. */
+typedef struct {
+  cli_app *app;
+  weft_context *ctx; /* of the thread that has the entry */
+  const char *key;
+  const void *in[CLI_MAX_PORTS];
+  void *out[CLI_MAX_PORTS]; /* written under `key` unless NULL */
+  void *held;               /* an object that one step leaves for the next */
+} cli_entry;
+
+typedef weft_status cli_step(cli_entry *entry, void *user);
+
+/* A step that fails makes that entry fail, and the rest go on. Only `process` is required. */
+typedef struct {
+  const char *usage;
+  const cli_option *options;
+  cli_port inputs[CLI_MAX_PORTS];
+  cli_port outputs[CLI_MAX_PORTS];
+  int min_arguments;
+  bool uses_gpu;
+  weft_read_options *read;
+  weft_write_options *write;
+  /* Runs once, before any input is read. */
+  weft_status (*prepare)(cli_app *app, void *user);
+  /* Runs once. `shared` has the inputs that are paired with every entry; it may release one and
+   * store NULL or another object. */
+  weft_status (*start)(cli_app *app, const void **shared, void *user);
+  /* Runs in order, far ahead of `process`: the place to hand work to a GPU's queue. */
+  cli_step *submit;
+  /* Runs on any thread, on several entries at once. */
+  cli_step *process;
+  /* Runs in order, after the entry's outputs were written. */
+  cli_step *collect;
+  /* Runs once after the last entry, before the outputs are moved into place. */
+  weft_status (*finish)(cli_app *app, void *user);
+  /* Runs last, whatever happened. */
+  void (*close)(void *user);
+} cli_job;
+
+int cli_run_job(int argc, char **argv, const cli_job *job, void *user);
+
+/* Whether the leading input is a table. */
+bool cli_is_table(const cli_app *app);
+/* For `start`: take one entry at a time, and flush the outputs after each. */
+void cli_run_serially(cli_app *app);
+/* For `finish`: writes one more entry. */
+weft_status cli_put(cli_app *app, int output, const char *key, const void *object);
+/* Writes an object besides `out`, and before it, under any key. */
+weft_status cli_emit(cli_entry *entry, int output, const char *key, const void *object);
+/* Appends to out[0], which is of type WEFT_TYPE_TEXT. */
+weft_status cli_printf(cli_entry *entry, const char *format, ...) WEFT_PRINTF(2);
+/* Warns about an entry that is still written, and lists its key under `flag` in --report. */
+void cli_flag(cli_entry *entry, const char *flag, const char *message);
+
+/* The job "[in [out]]" from FSAs to FSAs. */
+typedef weft_status cli_fsa_fn(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *user);
+int cli_map_fsas(int argc, char **argv, const char *usage, const cli_option *options,
+                 cli_fsa_fn *map, void *user);
+
+#endif

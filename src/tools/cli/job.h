@@ -1,0 +1,60 @@
+/* The inside of a job: job.c opens its ports, entry.c takes one entry through the three stages, and
+ * pipeline.c runs those stages on threads. */
+#ifndef WEFT_CLI_JOB_H
+#define WEFT_CLI_JOB_H
+
+#include "cli/app.h"
+
+typedef struct job_run {
+  cli_app *app;
+  const cli_job *job;
+  void *user;
+  const char *input_names[CLI_MAX_PORTS];
+  const char *output_names[CLI_MAX_PORTS];
+  char *made_names[2 * CLI_MAX_PORTS];
+  int lead;
+  bool is_table;
+  bool is_serial;
+  weft_context *reading; /* the readers' context; the writers have the program's */
+  weft_reader *readers[CLI_MAX_PORTS];
+  const void *shared[CLI_MAX_PORTS];
+  weft_writer *writers[CLI_MAX_PORTS];
+} job_run;
+
+/* An object that waits to be written. */
+typedef struct emission {
+  struct emission *next;
+  int output;
+  bool is_encoded;
+  const void *object;
+  char key[];
+} emission;
+
+typedef struct entry {
+  cli_entry visible; /* first, so that a step's pointer leads back here */
+  struct entry *next;
+  weft_status status;
+  char *error;
+  const char *flag;
+  int64_t input_bytes;
+  int64_t output_bytes;
+  double share_read;
+  bool is_processed;
+  emission *emissions;
+  emission **last_emission;
+  char key[];
+} entry;
+
+/* Gives NULL at the end. Fails only if reading cannot go on, with the message in `run->reading`. */
+weft_status entry_read(job_run *run, entry **out);
+/* A failure stays in the entry. `encode` also turns the outputs into bytes on this thread. */
+void entry_process(job_run *run, entry *item, weft_context *ctx, bool encode);
+/* Writes the entry or reports its failure. Fails only if the job cannot go on. */
+weft_status entry_write(job_run *run, entry *item);
+void entry_destroy(entry *item);
+
+weft_status job_flush(job_run *run);
+/* Takes `first` and all later entries through on threads. */
+weft_status pipeline_run(job_run *run, entry *first);
+
+#endif

@@ -1,0 +1,20 @@
+/* The JSON of --report. Every call may come from any thread, and accepts NULL for no report. */
+#ifndef WEFT_CLI_REPORT_H
+#define WEFT_CLI_REPORT_H
+
+#include "cli/cli.h"
+
+typedef struct report report;
+
+/* NULL if there is no memory. */
+report *report_create(int argc, char **argv);
+void report_destroy(report *self);
+/* A weft_measure_fn. */
+void report_measure(void *self, weft_measure kind, const char *name, double value);
+void report_failure(report *self, const char *key, const char *message);
+void report_flag(report *self, const char *flag, const char *key);
+/* `error` is NULL if there was none. */
+weft_status report_write(weft_context *ctx, report *self, const char *name, int exit_status,
+                         const char *error, double seconds);
+
+#endif
