@@ -24,7 +24,7 @@ SANITIZER_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover
 WEFT_CPPFLAGS := -D_GNU_SOURCE -Isrc/lib -Isrc/tools -Itests
 WEFT_CFLAGS := -std=c11 -Wall -Wextra -Wshadow $(WERROR) -ffp-contract=off -fPIC \
   -fvisibility=hidden -pthread $(SANITIZER_FLAGS)
-WEFT_NVCCFLAGS := -std=c++17 -fmad=false -Isrc/lib -Isrc/kernels \
+WEFT_NVCCFLAGS := -std=c++17 --extended-lambda -fmad=false -Isrc/lib -Isrc/kernels \
   -Xcompiler -fPIC,-fvisibility=hidden,-ffp-contract=off,-Wall,-Wextra \
   $(if $(WERROR),-Werror all-warnings) \
   $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \

@@ -56,6 +56,10 @@ static weft_status charge(weft_context *ctx, memory_budget *budget, int64_t byte
               megabytes(bytes), megabytes(held), megabytes(budget->limit));
 }
 
+weft_status memory_charge(weft_context *ctx, int64_t bytes) {
+  return charge(ctx, ctx->shared->budget, bytes);
+}
+
 static weft_status refuse(weft_context *ctx, memory_budget *budget, int64_t charged) {
   const int64_t held = atomic_fetch_sub(&budget->held, charged) - charged;
   return FAIL(ctx, WEFT_ERROR_MEMORY,

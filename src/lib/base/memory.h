@@ -16,6 +16,8 @@ memory_budget *budget_create(void);
 void budget_release(memory_budget *budget);
 /* What can still be allocated. */
 int64_t memory_available(const weft_context *ctx);
+/* Counts memory that lies elsewhere, as on a GPU; a negative amount gives it back. */
+weft_status memory_charge(weft_context *ctx, int64_t bytes);
 
 /* Owns blocks, which can also be resized, freed or handed on one by one. Several threads may use an
  * arena at once. A block is 16-byte aligned; a large one asks for huge pages and grows without

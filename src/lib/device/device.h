@@ -15,6 +15,8 @@ typedef struct {
 int device_slots(const weft_context *ctx);
 /* The first call in a process takes some 0.3 s, less what weft_gpu_prepare has done by then. */
 weft_status device_open(weft_context *ctx, int slot, gpu_handle *gpu);
+/* Lends the context's budget, threads and progress callback to the plug-in. */
+gpu_host device_host(weft_context *ctx, const gpu_handle *gpu);
 /* For weft_gpu_used. */
 void device_mark_used(weft_context *ctx, const gpu_handle *gpu);
 /* Returns `status`, having moved the plug-in's message into the context if it is a failure. */

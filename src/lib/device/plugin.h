@@ -14,6 +14,20 @@ typedef struct {
   char message[512];
 } gpu_error;
 
+typedef void gpu_task(void *data, int index);
+
+/* What the library lends to work on one GPU. `user` must outlive that work and its buffers. */
+typedef struct {
+  int index; /* of the GPU */
+  int threads;
+  void *user;
+  /* Counts GPU memory against the budget; a negative amount gives it back. */
+  weft_status (*charge)(void *user, int64_t bytes, gpu_error *error);
+  /* Runs task(data, 0) to task(data, count - 1) on the library's threads. */
+  void (*run_tasks)(void *user, int count, gpu_task *task, void *data);
+  void (*progress)(void *user, const char *what, int64_t done, int64_t total);
+} gpu_host;
+
 typedef struct {
   const char *version; /* stays first, so that any version can read it */
   /* Whether a driver is installed; it does not start one. */

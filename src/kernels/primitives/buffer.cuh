@@ -1,0 +1,98 @@
+/* An array on the GPU, freed in the order of its lane's stream when it goes out of scope. */
+#ifndef WEFT_KERNELS_BUFFER_CUH
+#define WEFT_KERNELS_BUFFER_CUH
+
+#include <algorithm>
+#include <utility>
+
+#include "primitives/lane.cuh"
+
+template <typename T>
+class buffer {
+ public:
+  buffer() = default;
+  buffer(buffer &&other) noexcept {
+    swap(other);
+  }
+  buffer &operator=(buffer &&other) noexcept {
+    release();
+    swap(other);
+    return *this;
+  }
+  ~buffer() {
+    release();
+  }
+
+  /* NULL while the size is 0. */
+  T *data() const {
+    return data_;
+  }
+  int64_t size() const {
+    return size_;
+  }
+
+  void release() {
+    if (data_) lane_->release(data_, bytes(size_));
+    data_ = nullptr;
+    size_ = 0;
+  }
+
+  /* Drops what it held. The new contents are undefined. */
+  weft_status allocate(gpu_lane &lane, int64_t count) {
+    release();
+    TRY(lane.allocate(reinterpret_cast<void **>(&data_), bytes(count)));
+    lane_ = &lane;
+    size_ = count;
+    return WEFT_OK;
+  }
+
+  /* The same, with every byte set. */
+  weft_status allocate(gpu_lane &lane, int64_t count, unsigned char byte) {
+    TRY(allocate(lane, count));
+    if (data_) CUDA_TRY(lane.error, cudaMemsetAsync(data_, byte, bytes(count), lane.stream));
+    return WEFT_OK;
+  }
+
+  /* The same, as a copy of the host's array. */
+  weft_status upload(gpu_lane &lane, const T *from, int64_t count) {
+    TRY(allocate(lane, count));
+    return lane.upload(data_, from, bytes(count));
+  }
+
+  /* Makes the size at least `count`, and keeps the contents. It doubles where memory allows. */
+  weft_status reserve(gpu_lane &lane, int64_t count) {
+    if (count <= size_) return WEFT_OK;
+    buffer larger;
+    if (larger.allocate(lane, std::max(count, 2 * size_)) != WEFT_OK) {
+      TRY(larger.allocate(lane, std::max(count, size_ + size_ / 8)));
+    }
+    if (data_) {
+      CUDA_TRY(lane.error, cudaMemcpyAsync(larger.data_, data_, bytes(size_),
+                                           cudaMemcpyDeviceToDevice, lane.stream));
+    }
+    swap(larger);
+    return WEFT_OK;
+  }
+
+  /* Waits for the stream, and copies elements to the host. */
+  weft_status download(T *to, int64_t first, int64_t count) const {
+    return count == 0 ? WEFT_OK : lane_->download(to, data_ + first, bytes(count));
+  }
+
+ private:
+  static int64_t bytes(int64_t count) {
+    return count * static_cast<int64_t>(sizeof(T));
+  }
+
+  void swap(buffer &other) {
+    std::swap(lane_, other.lane_);
+    std::swap(data_, other.data_);
+    std::swap(size_, other.size_);
+  }
+
+  gpu_lane *lane_ = nullptr;
+  T *data_ = nullptr;
+  int64_t size_ = 0;
+};
+
+#endif

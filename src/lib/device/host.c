@@ -1,0 +1,42 @@
+/* What the plug-in may ask of a context. */
+#include <stdio.h>
+
+#include "base/context.h"
+#include "base/memory.h"
+#include "base/threads.h"
+#include "device/device.h"
+
+static weft_status charge(void *ctx, int64_t bytes, gpu_error *error) {
+  const weft_status status = memory_charge(ctx, bytes);
+  if (status != WEFT_OK) {
+    snprintf(error->message, sizeof error->message, "%s, which counts GPU memory too",
+             weft_error(ctx));
+  }
+  return status;
+}
+
+typedef struct {
+  gpu_task *task;
+  void *data;
+} task_list;
+
+static weft_status run_task(void *data, int64_t begin, int64_t end, int worker) {
+  (void)end;
+  (void)worker;
+  const task_list *tasks = data;
+  tasks->task(tasks->data, (int)begin);
+  return WEFT_OK;
+}
+
+static void run_tasks(void *ctx, int count, gpu_task *task, void *data) {
+  task_list tasks = {task, data};
+  parallel_for(ctx, count, 1, run_task, &tasks);
+}
+
+static void progress(void *ctx, const char *what, int64_t done, int64_t total) {
+  report_progress(ctx, what, done, total);
+}
+
+gpu_host device_host(weft_context *ctx, const gpu_handle *gpu) {
+  return (gpu_host){gpu->index, weft_context_threads(ctx), ctx, charge, run_tasks, progress};
+}
