@@ -65,6 +65,16 @@ static inline bool span_next_field(span *rest, span *field) {
   return at > begin;
 }
 
+/* Moves what stands before the first `separator` from `rest` to `head`, and drops the separator.
+ * Without one, `head` takes all and the result is false. */
+static inline bool span_cut(span *rest, char separator, span *head) {
+  const char *found = (const char *)memchr(rest->data, separator, rest->length);
+  *head = (span){rest->data, found ? (size_t)(found - rest->data) : rest->length};
+  const size_t taken = head->length + (found != NULL);
+  *rest = (span){rest->data + taken, rest->length - taken};
+  return found != NULL;
+}
+
 /* Stores up to `capacity` fields and returns how many the line has. */
 static inline int64_t span_split(span line, span *fields, int64_t capacity) {
   int64_t count = 0;

@@ -1,5 +1,11 @@
-/* Builds an FSA from arcs that come in any order. */
+/* Builds an FSA from arcs that come in any order. Until the end, memory grows with what was added
+ * and not with the highest state. */
+#include "fsa/builder.h"
+
+#include "base/threads.h"
 #include "fsa/fsa.h"
+
+enum { RUNS_PER_TASK = 1 << 14 };
 
 typedef struct {
   float acoustic;
@@ -7,16 +13,28 @@ typedef struct {
   int64_t num_tokens;
 } column_values;
 
+/* Arcs of one state that were added in a row. */
+typedef struct {
+  int64_t first;
+  int64_t place; /* the source state; then, once known, the index of the first arc in the FSA */
+} arc_run;
+
+typedef struct {
+  int32_t state;
+  float cost;
+  column_values columns;
+} final_weight;
+
 typedef struct {
   int32_t start;
+  int64_t num_states;
   bool out_of_order;
-  VEC(int32_t) sources;
+  enum { ADDED_NOTHING, ADDED_ARC, ADDED_FINAL } latest;
+  VEC(arc_run) runs;
   VEC(weft_arc) arcs;
-  VEC(float) finals;
-  VEC(column_values) arc_columns; /* these three for lattices only */
-  VEC(column_values) final_columns;
+  VEC(column_values) arc_columns; /* as far as the last arc that has any */
+  VEC(final_weight) finals;
   VEC(int32_t) tokens;
-  column_values *latest;
 } parts;
 
 struct weft_builder {
@@ -33,26 +51,24 @@ static void empty_builder(void *self) {
 }
 
 weft_status weft_builder_create(weft_context *ctx, weft_arc_type type, weft_builder **out) {
+  if ((unsigned)type > WEFT_ARC_COMPACT_LATTICE) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "unknown arc type %d", type);
+  }
   TRY(OBJECT_CREATE(ctx, *out, empty_builder));
   (*out)->arc_type = type;
   (*out)->memory.ctx = ctx;
   return WEFT_OK;
 }
 
-static weft_status ensure_state(weft_builder *builder, int32_t state) {
-  parts *built = &builder->parts;
-  arena *memory = &builder->memory;
-  if (state < 0) return FAIL(memory->ctx, WEFT_ERROR_INPUT, "state %d is negative", state);
-  if (state < built->finals.count) return WEFT_OK;
-  built->latest = NULL;
-  TRY(check_state_count(memory->ctx, (int64_t)state + 1));
-  TRY(VEC_RESERVE(memory, built->finals, (int64_t)state + 1 - built->finals.count));
-  while (built->finals.count <= state) {
-    if (is_lattice_type(builder->arc_type)) {
-      TRY(VEC_PUSH(memory, built->final_columns, (column_values){0}));
-    }
-    built->finals.data[built->finals.count++] = INFINITY;
-  }
+void builder_set_arc_type(weft_builder *builder, weft_arc_type type) {
+  builder->arc_type = type;
+}
+
+static inline weft_status ensure_state(weft_builder *builder, int32_t state) {
+  weft_context *ctx = builder->memory.ctx;
+  if (state < 0) return FAIL(ctx, WEFT_ERROR_INPUT, "state %d is negative", state);
+  if (state == INT32_MAX) return check_state_count(ctx, (int64_t)state + 1);
+  builder->parts.num_states = GREATER(builder->parts.num_states, state + 1);
   return WEFT_OK;
 }
 
@@ -67,88 +83,129 @@ weft_status weft_builder_add_arc(weft_builder *builder, int32_t source, weft_arc
   arena *memory = &builder->memory;
   TRY(ensure_state(builder, source));
   TRY(ensure_state(builder, arc.next));
-  TRY(VEC_RESERVE(memory, built->sources, 1));
   TRY(VEC_RESERVE(memory, built->arcs, 1));
-  const int64_t index = built->arcs.count;
-  if (is_lattice_type(builder->arc_type)) {
-    TRY(VEC_PUSH(memory, built->arc_columns, (column_values){0}));
-    built->latest = &built->arc_columns.data[index];
-  }
-  built->out_of_order |= index > 0 && source < built->sources.data[index - 1];
-  built->sources.data[built->sources.count++] = source;
+  const int64_t previous =
+      built->runs.count > 0 ? built->runs.data[built->runs.count - 1].place : -1;
+  if (source != previous) TRY(VEC_PUSH(memory, built->runs, (arc_run){built->arcs.count, source}));
+  built->out_of_order |= source < previous;
   built->arcs.data[built->arcs.count++] = arc;
+  built->latest = ADDED_ARC;
   return WEFT_OK;
 }
 
 weft_status weft_builder_set_final(weft_builder *builder, int32_t state, float cost) {
   parts *built = &builder->parts;
   TRY(ensure_state(builder, state));
-  built->finals.data[state] = cost;
-  if (is_lattice_type(builder->arc_type)) {
-    built->latest = &built->final_columns.data[state];
-    *built->latest = (column_values){0};
-  }
+  TRY(VEC_PUSH(&builder->memory, built->finals, (final_weight){.state = state, .cost = cost}));
+  built->latest = ADDED_FINAL;
   return WEFT_OK;
 }
 
 weft_status weft_builder_set_columns(weft_builder *builder, float acoustic, const int32_t *tokens,
                                      int64_t num_tokens) {
   parts *built = &builder->parts;
-  if (!built->latest || (num_tokens > 0 && builder->arc_type != WEFT_ARC_COMPACT_LATTICE)) {
-    return FAIL(builder->memory.ctx, WEFT_ERROR_ARGUMENT,
+  arena *memory = &builder->memory;
+  if (built->latest == ADDED_NOTHING || !is_lattice_type(builder->arc_type) || num_tokens < 0 ||
+      (num_tokens > 0 && builder->arc_type != WEFT_ARC_COMPACT_LATTICE)) {
+    return FAIL(memory->ctx, WEFT_ERROR_ARGUMENT,
                 "columns must follow an arc or final weight of a type that has them");
   }
-  const int64_t first_token = built->tokens.count;
-  TRY(VEC_APPEND(&builder->memory, built->tokens, tokens, num_tokens));
-  *built->latest = (column_values){acoustic, first_token, num_tokens};
-  return WEFT_OK;
-}
-
-/* A stable counting sort by source state. */
-static weft_status order_arcs(weft_builder *builder, const int64_t *offsets) {
-  parts *built = &builder->parts;
-  arena *memory = &builder->memory;
-  int64_t *next;
-  weft_arc *arcs;
-  column_values *columns;
-  TRY(ALLOC(memory, next, built->finals.count));
-  TRY(ALLOC(memory, arcs, built->arcs.count));
-  TRY(ALLOC(memory, columns, built->arc_columns.count));
-  memcpy(next, offsets, built->finals.count * sizeof *next);
-  for (int64_t i = 0; i < built->arcs.count; i++) {
-    const int64_t place = next[built->sources.data[i]]++;
-    arcs[place] = built->arcs.data[i];
-    if (i < built->arc_columns.count) columns[place] = built->arc_columns.data[i];
+  const column_values values = {acoustic, built->tokens.count, num_tokens};
+  TRY(VEC_APPEND(memory, built->tokens, tokens, num_tokens));
+  if (built->latest == ADDED_FINAL) {
+    built->finals.data[built->finals.count - 1].columns = values;
+    return WEFT_OK;
   }
-  built->arcs.data = arcs;
-  built->arc_columns.data = columns;
+  while (built->arc_columns.count < built->arcs.count) {
+    TRY(VEC_PUSH(memory, built->arc_columns, (column_values){0}));
+  }
+  built->arc_columns.data[built->arcs.count - 1] = values;
   return WEFT_OK;
 }
 
-static column_values columns_at(const parts *built, const weft_fsa *fsa, int64_t slot) {
-  if (slot < fsa->num_arcs) return built->arc_columns.data[slot];
-  const int64_t state = slot - fsa->num_arcs;
-  column_values values = built->final_columns.data[state];
-  if (fsa->finals[state] == INFINITY || values.acoustic == INFINITY) values.num_tokens = 0;
-  return values;
+static inline int64_t run_length(const parts *built, int64_t run) {
+  const int64_t end =
+      run + 1 < built->runs.count ? built->runs.data[run + 1].first : built->arcs.count;
+  return end - built->runs.data[run].first;
 }
 
-static weft_status fill_columns(weft_context *ctx, const parts *built, weft_fsa *fsa) {
-  arena *memory = object_arena(ctx, fsa);
+/* A stable counting sort of the runs. The offsets first mark the states' ends, and move down to
+ * their beginnings as the runs are placed from the last. */
+static void place_runs(parts *built, int64_t *offsets) {
+  for (int64_t run = 0; run < built->runs.count; run++) {
+    offsets[built->runs.data[run].place] += run_length(built, run);
+  }
+  for (int64_t state = 0; state < built->num_states; state++) {
+    offsets[state + 1] += offsets[state];
+  }
+  for (int64_t run = built->runs.count - 1; run >= 0; run--) {
+    int64_t *place = &built->runs.data[run].place;
+    offsets[*place] -= run_length(built, run);
+    *place = offsets[*place];
+  }
+}
+
+typedef struct {
+  const parts *built;
+  weft_arc *arcs;
+} arc_move;
+
+static weft_status move_runs(void *data, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const arc_move *move = data;
+  for (int64_t index = begin; index < end; index++) {
+    const arc_run run = move->built->runs.data[index];
+    memcpy(move->arcs + run.place, move->built->arcs.data + run.first,
+           run_length(move->built, index) * sizeof(weft_arc));
+  }
+  return WEFT_OK;
+}
+
+static weft_status order_arcs(weft_builder *builder) {
+  parts *built = &builder->parts;
+  arc_move move = {built, NULL};
+  TRY(ALLOC(&builder->memory, move.arcs, built->arcs.count));
+  TRY(parallel_for(builder->memory.ctx, built->runs.count, RUNS_PER_TASK, move_runs, &move));
+  arena_drop(built->arcs.data);
+  built->arcs.data = move.arcs;
+  return WEFT_OK;
+}
+
+static void place_columns(const parts *built, column_values *by_slot) {
+  for (int64_t index = 0; index < built->runs.count; index++) {
+    const arc_run run = built->runs.data[index];
+    const int64_t count = LESSER(run_length(built, index), built->arc_columns.count - run.first);
+    for (int64_t i = 0; i < count; i++) {
+      by_slot[run.place + i] = built->arc_columns.data[run.first + i];
+    }
+  }
+  for (int64_t i = 0; i < built->finals.count; i++) {
+    final_weight weight = built->finals.data[i];
+    if (weight.cost == INFINITY || weight.columns.acoustic == INFINITY)
+      weight.columns.num_tokens = 0;
+    by_slot[built->arcs.count + weight.state] = weight.columns;
+  }
+}
+
+static weft_status fill_columns(weft_builder *builder, weft_fsa *fsa) {
+  const parts *built = &builder->parts;
+  arena *memory = object_arena(builder->memory.ctx, fsa);
   const int64_t slots = fsa_slots(fsa);
+  column_values *by_slot;
+  TRY(ALLOC_ZERO(&builder->memory, by_slot, slots));
+  place_columns(built, by_slot);
   TRY(ALLOC(memory, fsa->acoustic, slots));
   for (int64_t slot = 0; slot < slots; slot++) {
-    fsa->acoustic[slot] = columns_at(built, fsa, slot).acoustic;
+    fsa->acoustic[slot] = by_slot[slot].acoustic;
   }
   if (fsa->arc_type != WEFT_ARC_COMPACT_LATTICE) return WEFT_OK;
   TRY(ALLOC(memory, fsa->token_offsets, slots + 1));
   TRY(ALLOC(memory, fsa->tokens, built->tokens.count));
   int64_t count = 0;
   for (int64_t slot = 0; slot < slots; slot++) {
-    const column_values values = columns_at(built, fsa, slot);
     fsa->token_offsets[slot] = count;
-    for (int64_t i = 0; i < values.num_tokens; i++) {
-      fsa->tokens[count++] = built->tokens.data[values.first_token + i];
+    for (int64_t i = 0; i < by_slot[slot].num_tokens; i++) {
+      fsa->tokens[count++] = built->tokens.data[by_slot[slot].first_token + i];
     }
   }
   fsa->token_offsets[slots] = count;
@@ -158,21 +215,21 @@ static weft_status fill_columns(weft_context *ctx, const parts *built, weft_fsa 
 static weft_status assemble(weft_builder *builder, weft_fsa **out) {
   weft_context *ctx = builder->memory.ctx;
   parts *built = &builder->parts;
-  const int64_t num_states = built->finals.count;
   int64_t *offsets;
-  TRY(ALLOC_ZERO(&builder->memory, offsets, num_states + 1));
-  for (int64_t i = 0; i < built->sources.count; i++) {
-    offsets[built->sources.data[i] + 1]++;
-  }
-  for (int64_t state = 0; state < num_states; state++) {
-    offsets[state + 1] += offsets[state];
-  }
-  if (built->out_of_order) TRY(order_arcs(builder, offsets));
+  TRY(ALLOC_ZERO(&builder->memory, offsets, built->num_states + 1));
+  place_runs(built, offsets);
+  if (built->out_of_order) TRY(order_arcs(builder));
   OWNED weft_fsa *fsa = NULL;
-  TRY(fsa_adopt(ctx, num_states, offsets, built->arcs.data, built->finals.data, &fsa));
+  TRY(fsa_adopt(ctx, built->num_states, offsets, built->arcs.data, NULL, &fsa));
+  for (int32_t state = 0; state < fsa->num_states; state++) {
+    fsa->finals[state] = INFINITY;
+  }
+  for (int64_t i = 0; i < built->finals.count; i++) {
+    fsa->finals[built->finals.data[i].state] = built->finals.data[i].cost;
+  }
   fsa->arc_type = builder->arc_type;
-  if (num_states > 0) fsa->start = built->start;
-  if (is_lattice_type(fsa->arc_type)) TRY(fill_columns(ctx, built, fsa));
+  if (fsa->num_states > 0) fsa->start = built->start;
+  if (is_lattice_type(fsa->arc_type)) TRY(fill_columns(builder, fsa));
   TRY(fsa_finish(ctx, fsa));
   *out = weft_retain(fsa);
   return WEFT_OK;

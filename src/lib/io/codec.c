@@ -29,10 +29,18 @@ static const codec text_codec = {.noun = "text", .read = read_text, .write = wri
 
 weft_status find_codec(weft_context *ctx, weft_type type, const codec **out) {
   static const codec *const codecs[] = {
-      [WEFT_TYPE_FSA] = &fsa_codec,
-      [WEFT_TYPE_SYMBOLS] = &symbols_codec,
-      [WEFT_TYPE_TEXT] = &text_codec,
+      [WEFT_TYPE_FSA] = &fsa_codec,         [WEFT_TYPE_MATRIX] = &matrix_codec,
+      [WEFT_TYPE_INTS] = &ints_codec,       [WEFT_TYPE_TOKENS] = &tokens_codec,
+      [WEFT_TYPE_SYMBOLS] = &symbols_codec, [WEFT_TYPE_TEXT] = &text_codec,
   };
   *out = (size_t)type < COUNT_OF(codecs) ? codecs[type] : NULL;
   return *out ? WEFT_OK : FAIL(ctx, WEFT_ERROR_ARGUMENT, "unknown type of object %d", type);
+}
+
+weft_status codec_encode(weft_context *ctx, const codec *form, const write_state *state,
+                         const void *object, weft_text **out) {
+  OWNED output *bytes = NULL;
+  TRY(output_open_memory(ctx, &bytes));
+  TRY(form->write(bytes, state, object));
+  return output_take_text(bytes, out);
 }

@@ -31,8 +31,13 @@ typedef struct {
 } codec;
 
 extern const codec fsa_codec;
+extern const codec matrix_codec;
+extern const codec ints_codec;
+extern const codec tokens_codec;
 extern const codec symbols_codec;
 
 weft_status find_codec(weft_context *ctx, weft_type type, const codec **out);
+weft_status codec_encode(weft_context *ctx, const codec *form, const write_state *state,
+                         const void *object, weft_text **out);
 
 #endif

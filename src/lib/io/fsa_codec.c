@@ -1,22 +1,37 @@
 /* Chooses among the forms of an FSA. */
 #include "fsa/fsa.h"
+#include "io/att.h"
 #include "io/openfst.h"
+#include "io/sniff.h"
+
+static weft_status read_binary(input *in, read_state *state, weft_fsa **out) {
+  TRY(openfst_read(in, state->in_table, out));
+  state->entry_is_whole = true;
+  return fsa_finish(in->ctx, *out);
+}
+
+static weft_status read_text(input *in, read_state *state, weft_fsa **out) {
+  const weft_format format = state->options.format;
+  if (!state->in_table && format != WEFT_FORMAT_TEXT) TRY(refuse_empty(in));
+  TRY(refuse_binary(in, state->in_table, "an FSA"));
+  if (format == WEFT_FORMAT_BINARY) {
+    return FAIL(in->ctx, WEFT_ERROR_INPUT, "expected a binary FSA (--format), found text");
+  }
+  return att_read(in, state, out);
+}
 
 static weft_status read_fsa(input *in, read_state *state, void **object) {
   bool is_binary;
   TRY(input_peek(in, span_of(OPENFST_MAGIC), &is_binary));
-  if (!is_binary) return FAIL(in->ctx, WEFT_ERROR_INPUT, "not a binary FST");
   OWNED weft_fsa *fsa = NULL;
-  TRY(openfst_read(in, state->in_table, &fsa));
-  state->entry_is_whole = true;
+  TRY(is_binary ? read_binary(in, state, &fsa) : read_text(in, state, &fsa));
   state->last_arc_type = fsa->arc_type;
-  TRY(fsa_finish(in->ctx, fsa));
   *object = weft_retain(fsa);
   return WEFT_OK;
 }
 
 static weft_status write_fsa(output *out, const write_state *state, const void *object) {
-  return openfst_write(out, state, object);
+  return state->options.text ? att_write(out, state, object) : openfst_write(out, state, object);
 }
 
 const codec fsa_codec = {.noun = "FSA", .read = read_fsa, .write = write_fsa};

@@ -228,54 +228,37 @@ static weft_status open_source(input *in, const char *name) {
   return offset >= 0 ? input_seek(in, offset) : unzip_if_gzip(in);
 }
 
-weft_status input_open(weft_context *ctx, const char *name, input **out) {
-  OWNED input *in = NULL;
-  TRY(OBJECT_CREATE(ctx, in, close_input));
+static weft_status create(weft_context *ctx, const char *name, int64_t capacity, input **out) {
+  TRY(OBJECT_CREATE(ctx, *out, close_input));
+  input *in = *out;
   arena *memory = object_arena(ctx, in);
   char *name_copy;
   TRY(arena_string(memory, name, strlen(name), &name_copy));
-  TRY(ALLOC(memory, in->buffer, FIRST_BUFFER));
+  TRY(ALLOC(memory, in->buffer, capacity));
   in->ctx = ctx;
   in->name = name_copy;
-  in->capacity = FIRST_BUFFER;
+  in->size = -1;
+  in->capacity = capacity;
   in->cursor = in->end = in->buffer;
+  return WEFT_OK;
+}
+
+weft_status input_open(weft_context *ctx, const char *name, input **out) {
+  OWNED input *in = NULL;
+  TRY(create(ctx, name, FIRST_BUFFER, &in));
   const weft_status status = open_source(in, name);
   TRY(error_at(ctx, status, "%s", in->name));
   *out = weft_retain(in);
   return WEFT_OK;
 }
 
-weft_status input_begin_text(input *in) {
-  if (input_position(in) != 0) return WEFT_OK;
-  bool utf8;
-  bool little_endian;
-  bool big_endian;
-  TRY(input_peek(in, span_of("\xef\xbb\xbf"), &utf8));
-  TRY(input_peek(in, span_of("\xff\xfe"), &little_endian));
-  TRY(input_peek(in, span_of("\xfe\xff"), &big_endian));
-  if (little_endian || big_endian) {
-    return FAIL(in->ctx, WEFT_ERROR_INPUT, "the text is UTF-16; save it as UTF-8");
-  }
-  if (utf8) in->cursor += 3;
-  return WEFT_OK;
-}
-
-weft_status input_line(input *in, span *line) {
-  if (in->line == 0) TRY(input_begin_text(in));
-  const char *newline = memchr(in->cursor, '\n', input_available(in));
-  while (!newline && !in->at_eof) {
-    const int64_t searched = input_available(in);
-    TRY(input_fill(in, searched + 1));
-    newline = memchr(in->cursor + searched, '\n', input_available(in) - searched);
-  }
-  *line = (span){NULL, 0};
-  if (input_available(in) == 0) return WEFT_OK;
-  *line = (span){in->cursor, (size_t)((newline ? newline : in->end) - in->cursor)};
-  in->cursor = newline ? newline + 1 : in->end;
-  in->line++;
-  in->line_is_cut = !newline;
-  while (span_ends_with(*line, "\r")) {
-    line->length--;
-  }
+weft_status input_open_memory(weft_context *ctx, span bytes, input **out) {
+  OWNED input *in = NULL;
+  TRY(create(ctx, "memory", 0, &in));
+  if (bytes.length > 0) in->cursor = bytes.data;
+  in->end = in->cursor + bytes.length;
+  in->end_position = in->source_taken = (int64_t)bytes.length;
+  in->at_eof = true;
+  *out = weft_retain(in);
   return WEFT_OK;
 }

@@ -31,6 +31,8 @@ typedef struct {
 
 /* Takes Kaldi's rxfilenames. Its own messages do name the stream. */
 weft_status input_open(weft_context *ctx, const char *name, input **out);
+/* The bytes must outlive the stream. */
+weft_status input_open_memory(weft_context *ctx, span bytes, input **out);
 /* The length of the path in "path:offset", or of the whole name, with an offset of -1. */
 size_t split_offset(const char *name, int64_t *offset);
 weft_status input_seek(input *in, int64_t position);
@@ -65,5 +67,19 @@ weft_status input_begin_text(input *in);
 /* The next line, of any length, without its LF or CRLF; `line->data` is NULL at the end. Valid
  * until the stream is next used. */
 weft_status input_line(input *in, span *line);
+/* Whole lines with their ends, about `bytes` of them or more, and none at the end of the stream.
+ * They are not counted in `line`. */
+weft_status input_lines(input *in, int64_t bytes, span *lines);
+/* The lines, with their ends, up to a blank one or the end of the stream. Takes the blank one. */
+weft_status input_paragraph(input *in, span *lines);
+/* For text that was taken as part of one line. */
+weft_status refuse_lone_returns(weft_context *ctx, span text);
+
+static inline span without_returns(span line) {
+  while (line.length > 0 && line.data[line.length - 1] == '\r') {
+    line.length--;
+  }
+  return line;
+}
 
 #endif

@@ -119,10 +119,7 @@ weft_status weft_writer_put(weft_writer *writer, const char *key, const void *ob
 
 weft_status weft_writer_encode(weft_context *ctx, const weft_writer *writer, const void *object,
                                weft_text **out) {
-  OWNED output *bytes = NULL;
-  TRY(output_open_memory(ctx, &bytes));
-  TRY(writer->codec->write(bytes, &writer->state, object));
-  return output_take_text(bytes, out);
+  return codec_encode(ctx, writer->codec, &writer->state, object, out);
 }
 
 weft_status weft_writer_put_encoded(weft_writer *writer, const char *key,

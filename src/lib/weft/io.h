@@ -77,6 +77,13 @@ WEFT_API weft_status weft_read(weft_context *ctx, const char *name, weft_type ty
 WEFT_API weft_status weft_write(weft_context *ctx, const char *name, weft_type type,
                                 const weft_write_options *options, const void *object);
 
+/* The same from and to the bytes that such a file has, without gzip. */
+WEFT_API weft_status weft_parse(weft_context *ctx, const void *bytes, size_t length, weft_type type,
+                                const weft_read_options *options, void *out);
+WEFT_API weft_status weft_serialize(weft_context *ctx, weft_type type,
+                                    const weft_write_options *options, const void *object,
+                                    weft_text **out);
+
 /* Readers and writers report through the context that opened them, and end with weft_release. */
 typedef struct weft_reader weft_reader;
 typedef struct weft_writer weft_writer;

@@ -1,0 +1,74 @@
+/* A stream as lines of text. */
+#include "io/input.h"
+
+weft_status input_begin_text(input *in) {
+  if (input_position(in) != 0) return WEFT_OK;
+  bool utf8;
+  bool little_endian;
+  bool big_endian;
+  TRY(input_peek(in, span_of("\xef\xbb\xbf"), &utf8));
+  TRY(input_peek(in, span_of("\xff\xfe"), &little_endian));
+  TRY(input_peek(in, span_of("\xfe\xff"), &big_endian));
+  if (little_endian || big_endian) {
+    return FAIL(in->ctx, WEFT_ERROR_INPUT, "the text is UTF-16; save it as UTF-8");
+  }
+  if (utf8) in->cursor += 3;
+  return WEFT_OK;
+}
+
+weft_status refuse_lone_returns(weft_context *ctx, span text) {
+  if (!memchr(text.data, '\r', text.length)) return WEFT_OK;
+  return FAIL(ctx, WEFT_ERROR_INPUT, "lines end in CR alone; save the text with LF or CRLF");
+}
+
+/* Buffers the line that goes on at `from` bytes past the cursor, and finds how far past the cursor
+ * it ends, with its newline. */
+static weft_status find_line_end(input *in, int64_t from, int64_t *end) {
+  for (;;) {
+    const char *newline = memchr(in->cursor + from, '\n', input_available(in) - from);
+    from = input_available(in);
+    *end = newline ? newline + 1 - in->cursor : from;
+    if (newline || in->at_eof) return WEFT_OK;
+    TRY(input_fill(in, from + 1));
+  }
+}
+
+/* Counts the line that lies from `begin` up to `end` bytes past the cursor. */
+static span count_line(input *in, int64_t begin, int64_t end) {
+  in->line++;
+  in->line_is_cut = in->cursor[end - 1] != '\n';
+  return without_returns((span){in->cursor + begin, (size_t)(end - begin - !in->line_is_cut)});
+}
+
+weft_status input_line(input *in, span *line) {
+  if (in->line == 0) TRY(input_begin_text(in));
+  int64_t end;
+  TRY(find_line_end(in, 0, &end));
+  *line = (span){NULL, 0};
+  if (end == 0) return WEFT_OK;
+  *line = count_line(in, 0, end);
+  in->cursor += end;
+  return in->line == 1 ? refuse_lone_returns(in->ctx, *line) : WEFT_OK;
+}
+
+weft_status input_lines(input *in, int64_t bytes, span *lines) {
+  TRY(input_begin_text(in));
+  TRY(input_fill(in, bytes));
+  const char *last = memrchr(in->cursor, '\n', input_available(in));
+  int64_t end = last ? last + 1 - in->cursor : 0;
+  if (!last) TRY(find_line_end(in, input_available(in), &end));
+  *lines = (span){in->cursor, (size_t)end};
+  in->cursor += end;
+  return WEFT_OK;
+}
+
+weft_status input_paragraph(input *in, span *lines) {
+  for (int64_t begin = 0, end;; begin = end) {
+    TRY(find_line_end(in, begin, &end));
+    if (end > begin && span_trim(count_line(in, begin, end)).length > 0) continue;
+    if (end > begin) in->line_is_cut = false;
+    *lines = (span){in->cursor, (size_t)begin};
+    in->cursor += end;
+    return WEFT_OK;
+  }
+}

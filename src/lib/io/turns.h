@@ -1,0 +1,23 @@
+/* Lets the ranges of a parallel loop do one part of their work in order. The loop hands them out in
+ * rising order, so a range only ever waits for ones that are running. Each that begins must take
+ * its turn, even if it fails. */
+#ifndef WEFT_IO_TURNS_H
+#define WEFT_IO_TURNS_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+typedef struct {
+  atomic_int_fast64_t next;
+  pthread_mutex_t lock;
+  pthread_cond_t passed;
+} turns;
+
+#define TURNS_INITIALIZER \
+  { 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER }
+
+void turn_await(turns *order, int64_t index);
+void turn_pass(turns *order);
+
+#endif

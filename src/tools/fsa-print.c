@@ -1,0 +1,37 @@
+#include "cli/cli.h"
+
+static const char usage[] =
+    "Print an FSA as AT&T text, as fstprint does, or a table as Kaldi's text archive.\n"
+    "Usage: fsa-print [options] [in [out]]\n"
+    " e.g.: fsa-print --isymbols=tokens.txt --osymbols=words.txt L.fst | head\n"
+    "       fsa-print --osymbols=words.txt ark:1.lats | less\n";
+
+static weft_status share_acceptor(cli_app *app, void *user) {
+  weft_write_options *write = user;
+  write->acceptor = cli_read_options(app)->acceptor;
+  return WEFT_OK;
+}
+
+static weft_status pass_on(cli_entry *entry, void *user) {
+  (void)user;
+  entry->out[0] = weft_retain(entry->in[0]);
+  return WEFT_OK;
+}
+
+int main(int argc, char **argv) {
+  weft_write_options write = weft_write_defaults();
+  write.text = true;
+  const cli_option options[] = {
+      CLI_SYMBOLS("isymbols", &write.isymbols, "Print input labels as the symbols of this table"),
+      CLI_SYMBOLS("osymbols", &write.osymbols, "Print output labels as the symbols of this table"),
+      CLI_BOOL("numeric", &write.numeric, "Ignore the symbol tables that the file embeds"),
+      CLI_END};
+  const cli_job job = {.usage = usage,
+                       .options = options,
+                       .inputs = {{.type = WEFT_TYPE_FSA}},
+                       .outputs = {{.type = WEFT_TYPE_FSA}},
+                       .write = &write,
+                       .prepare = share_acceptor,
+                       .process = pass_on};
+  return cli_run_job(argc, argv, &job, &write);
+}
