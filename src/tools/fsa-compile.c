@@ -17,12 +17,6 @@ static weft_status check_options(cli_app *app, void *user) {
   return WEFT_OK;
 }
 
-static weft_status pass_on(cli_entry *entry, void *user) {
-  (void)user;
-  entry->out[0] = weft_retain(entry->in[0]);
-  return WEFT_OK;
-}
-
 int main(int argc, char **argv) {
   weft_read_options read = weft_read_defaults();
   read.format = WEFT_FORMAT_TEXT;
@@ -39,7 +33,6 @@ int main(int argc, char **argv) {
                        .inputs = {{.type = WEFT_TYPE_FSA}},
                        .outputs = {{.type = WEFT_TYPE_FSA}},
                        .read = &read,
-                       .prepare = check_options,
-                       .process = pass_on};
+                       .prepare = check_options};
   return cli_run_job(argc, argv, &job, &read);
 }

@@ -6,13 +6,14 @@ static const char usage[] =
     " e.g.: fsa-copy --fst-type=const graph.fst graph.const.fst\n"
     "       fsa-copy 'ark:gunzip -c lat.1.gz |' ark,scp:1.lats,1.scp\n";
 
-static weft_status copy(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *user) {
-  (void)ctx;
-  (void)user;
-  *out = weft_retain(in);
-  return WEFT_OK;
-}
-
 int main(int argc, char **argv) {
-  return cli_map_fsas(argc, argv, usage, NULL, copy, NULL);
+  weft_write_options write = weft_write_defaults();
+  const cli_option options[] = {
+      CLI_BOOL("text", &write.text, "Write text, as ark,t: does for a table"), CLI_END};
+  const cli_job job = {.usage = usage,
+                       .options = options,
+                       .inputs = {{.type = WEFT_TYPE_FSA}},
+                       .outputs = {{.type = WEFT_TYPE_FSA}},
+                       .write = &write};
+  return cli_run_job(argc, argv, &job, NULL);
 }

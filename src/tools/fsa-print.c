@@ -6,18 +6,6 @@ static const char usage[] =
     " e.g.: fsa-print --isymbols=tokens.txt --osymbols=words.txt L.fst | head\n"
     "       fsa-print --osymbols=words.txt ark:1.lats | less\n";
 
-static weft_status share_acceptor(cli_app *app, void *user) {
-  weft_write_options *write = user;
-  write->acceptor = cli_read_options(app)->acceptor;
-  return WEFT_OK;
-}
-
-static weft_status pass_on(cli_entry *entry, void *user) {
-  (void)user;
-  entry->out[0] = weft_retain(entry->in[0]);
-  return WEFT_OK;
-}
-
 int main(int argc, char **argv) {
   weft_write_options write = weft_write_defaults();
   write.text = true;
@@ -30,8 +18,6 @@ int main(int argc, char **argv) {
                        .options = options,
                        .inputs = {{.type = WEFT_TYPE_FSA}},
                        .outputs = {{.type = WEFT_TYPE_FSA}},
-                       .write = &write,
-                       .prepare = share_acceptor,
-                       .process = pass_on};
-  return cli_run_job(argc, argv, &job, &write);
+                       .write = &write};
+  return cli_run_job(argc, argv, &job, NULL);
 }

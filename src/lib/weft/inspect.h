@@ -5,4 +5,66 @@
 #include "fsa.h"
 #include "values.h"
 
+/* Results, like options, begin with their size and only ever grow at the end. Set it before a call:
+ * `weft_facts facts = {.size = sizeof facts};`. */
+typedef struct {
+  size_t size;
+  int64_t final_states;
+  int64_t input_epsilons;
+  int64_t output_epsilons;
+  int64_t epsilons; /* arcs with epsilon on both sides */
+  int64_t max_ilabel;
+  int64_t max_olabel;
+  int64_t max_arcs_per_state;
+  /* An arc that costs infinity connects nothing. */
+  int64_t accessible_states;
+  int64_t coaccessible_states;
+  int64_t connected_states;
+  bool input_deterministic; /* no state has two arcs with one label, be it epsilon */
+  bool output_deterministic;
+  bool weighted; /* some cost is neither 0 nor infinite */
+  bool cyclic;
+} weft_facts;
+
+/* Finds what weft_fsa_properties does not say. */
+WEFT_API weft_status weft_describe(weft_context *ctx, const weft_fsa *fsa, weft_facts *facts);
+
+typedef struct {
+  size_t size;
+  int64_t words; /* in the references that were scored */
+  int64_t insertions;
+  int64_t deletions;
+  int64_t substitutions;
+  int64_t sentences;
+  int64_t wrong_sentences;
+  int64_t missing_hypotheses;
+  int64_t missing_references;
+} weft_error_counts;
+
+/* Adds one sentence to `counts`: the fewest edits that turn the reference into the hypothesis. */
+WEFT_API weft_status weft_count_errors(weft_context *ctx, const weft_tokens *reference,
+                                       const weft_tokens *hypothesis, weft_error_counts *counts);
+
+/* What becomes of a reference without a hypothesis. */
+typedef enum {
+  WEFT_SCORE_STRICT,  /* an error */
+  WEFT_SCORE_PRESENT, /* left out */
+  WEFT_SCORE_ALL      /* scored against no words */
+} weft_score_mode;
+
+typedef struct {
+  size_t size;
+  weft_score_mode mode;
+} weft_score_options;
+
+static inline weft_score_options weft_score_defaults(void) {
+  const weft_score_options defaults = {sizeof defaults, WEFT_SCORE_STRICT};
+  return defaults;
+}
+
+/* Scores two tables of transcripts, whose keys may come in any order. A plain name stands for an
+ * archive. A key that only one table has is counted and logged; a repeated key is an error. */
+WEFT_API weft_status weft_score(weft_context *ctx, const char *references, const char *hypotheses,
+                                const weft_score_options *options, weft_error_counts *counts);
+
 #endif

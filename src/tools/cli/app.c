@@ -45,13 +45,15 @@ void cli_answer_no(cli_app *app) {
 static void gather_options(cli_app *app) {
   common_options *common = &app->common;
   const cli_option for_reading[] = {
-      CLI_BOOL("acceptor", &app->read->acceptor, "Text input has one label column"),
+      CLI_BOOL("acceptor", &app->read->acceptor, "Text has one label column"),
       CLI_CHOICE("format", &app->read->format, "auto|binary|text|lattice|compact-lattice",
                  "The form of the input"),
       CLI_END};
-  const cli_option for_writing[] = {CLI_CHOICE("fst-type", &app->write->container, "vector|const",
-                                               "OpenFst container of a single binary output"),
-                                    CLI_END};
+  const cli_option for_writing[] = {
+      CLI_CHOICE("fst-type", &app->write->container, "vector|const",
+                 "OpenFst container of a single binary output"),
+      CLI_BOOL("align", &app->write->align, "Pad a const file so that OpenFst can map it"),
+      CLI_END};
   const cli_option for_all[] = {
       CLI_STRING("device", &common->device, "auto, cpu, cuda or cuda:0,1; also $WEFT_DEVICE"),
       CLI_INT("num-threads", &common->threads, "0 is all CPUs allowed; also $WEFT_NUM_THREADS"),
@@ -145,6 +147,7 @@ static weft_status run(cli_app *app, int argc, char **argv, void *user) {
   weft_context_allow_commands(ctx, app->common.allow_commands);
   weft_context_set_log(ctx, console_log, &app->log);
   weft_context_set_progress(ctx, console_progress, &app->screen);
+  app->write->acceptor = app->read->acceptor;
   TRY(check_device(app));
   TRY(options_load(ctx, &app->options));
   TRY(app->program->run(app, user));

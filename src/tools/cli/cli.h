@@ -117,7 +117,7 @@ typedef struct {
 
 typedef weft_status cli_step(cli_entry *entry, void *user);
 
-/* A step that fails makes that entry fail, and the rest go on. Only `process` is required. */
+/* A step that fails makes that entry fail, and the rest go on. Every step is optional. */
 typedef struct {
   const char *usage;
   const cli_option *options;
@@ -134,7 +134,7 @@ typedef struct {
   weft_status (*start)(cli_app *app, const void **shared, void *user);
   /* Runs in order, far ahead of `process`: the place to hand work to a GPU's queue. */
   cli_step *submit;
-  /* Runs on any thread, on several entries at once. */
+  /* Runs on any thread, on several entries at once. Without it, in[0] is written as out[0]. */
   cli_step *process;
   /* Runs in order, after the entry's outputs were written. */
   cli_step *collect;

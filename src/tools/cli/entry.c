@@ -85,7 +85,11 @@ void cli_flag(cli_entry *visible, const char *flag, const char *message) {
 
 static weft_status produce(job_run *run, entry *item, bool encode) {
   cli_entry *visible = &item->visible;
-  TRY(run->job->process(visible, run->user));
+  if (run->job->process) {
+    TRY(run->job->process(visible, run->user));
+  } else {
+    visible->out[0] = weft_retain(visible->in[0]);
+  }
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     if (visible->out[port]) TRY(cli_emit(visible, port, item->key, visible->out[port]));
   }

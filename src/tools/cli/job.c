@@ -72,7 +72,8 @@ static weft_status name_outputs(job_run *run, int *argument) {
     const char *name = output->option ? *output->option : cli_argument(run->app, (*argument)++);
     if (!name || (is_omitted && port > 0)) continue;
     const bool needs_table = run->is_table && output->type != WEFT_TYPE_TEXT;
-    if (output->always_table || (needs_table && is_omitted)) {
+    const bool is_for_reading = output->type == WEFT_TYPE_FSA && run->app->write->text;
+    if (output->always_table || (needs_table && (is_omitted || is_for_reading))) {
       TRY(as_table(run, CLI_MAX_PORTS + port, output->always_table ? "ark,t" : "ark", &name));
     }
     if (needs_table && !weft_is_table(name)) {
@@ -214,7 +215,8 @@ int cli_run_job(int argc, char **argv, const cli_job *job, void *user) {
     program.max_arguments += job->inputs[port].type && !job->inputs[port].option;
     program.max_arguments += job->outputs[port].type && !job->outputs[port].option;
     program.reads_fsas |= job->inputs[port].type == WEFT_TYPE_FSA;
-    program.writes_fsas |= job->outputs[port].type == WEFT_TYPE_FSA;
+    program.writes_fsas |=
+        job->outputs[port].type == WEFT_TYPE_FSA && !(job->write && job->write->text);
   }
   job_run run = {.job = job, .user = user};
   return cli_main(argc, argv, &program, &run);

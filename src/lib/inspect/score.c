@@ -1,0 +1,114 @@
+/* Pairs two tables of transcripts by key and counts their errors. */
+#include "base/context.h"
+#include "base/object.h"
+#include "inspect/results.h"
+#include "weft/inspect.h"
+#include "weft/io.h"
+
+/* An object. */
+typedef struct {
+  object_header base;
+  weft_symbols *keys; /* each gives its place in `sentences` */
+  VEC(weft_tokens *) sentences;
+} transcripts;
+
+static void close_transcripts(void *self) {
+  const transcripts *table = self;
+  for (int64_t i = 0; i < table->sentences.count; i++) {
+    weft_release(table->sentences.data[i]);
+  }
+  weft_release(table->keys);
+}
+
+static weft_status load(weft_context *ctx, const char *name, transcripts **out) {
+  OWNED weft_text *specifier = NULL;
+  OWNED weft_reader *reader = NULL;
+  size_t length;
+  TRY(weft_text_create(ctx, &specifier));
+  TRY(weft_text_printf(ctx, specifier, "%s%s", weft_is_table(name) ? "" : "ark:", name));
+  TRY(weft_reader_open(ctx, weft_text_data(specifier, &length), WEFT_TYPE_TOKENS, NULL, &reader));
+  TRY(OBJECT_CREATE(ctx, *out, close_transcripts));
+  transcripts *table = *out;
+  TRY(weft_symbols_create(ctx, name, &table->keys));
+  for (;;) {
+    const char *key;
+    OWNED weft_tokens *sentence = NULL;
+    TRY(weft_reader_next(reader, &key, &sentence));
+    if (!key) return WEFT_OK;
+    if (weft_symbols_find(table->keys, key) != WEFT_NO_LABEL) {
+      return FAIL(ctx, WEFT_ERROR_INPUT,
+                  "%s: the key %s appears twice; each line is a key of its own, then its words",
+                  name, key);
+    }
+    TRY(weft_symbols_add(ctx, table->keys, key, (int32_t)table->sentences.count));
+    TRY(VEC_PUSH(object_arena(ctx, table), table->sentences, weft_retain(sentence)));
+  }
+}
+
+/* Counts the keys of `table` that `other` lacks. If there are any, leaves a message that says so.
+ */
+static int64_t count_missing(weft_context *ctx, const transcripts *table,
+                             const transcripts *other) {
+  int64_t missing = 0;
+  const char *first = NULL;
+  for (int32_t index = 0, label; index < table->sentences.count; index++) {
+    const char *key = weft_symbols_at(table->keys, index, &label);
+    if (weft_symbols_find(other->keys, key) != WEFT_NO_LABEL) continue;
+    if (missing++ == 0) first = key;
+  }
+  if (missing == 0) return 0;
+  weft_fail(ctx, WEFT_ERROR_INPUT, "%s lacks %" PRId64 " of the %" PRId64 " keys of %s, first %s",
+            weft_symbols_title(other->keys), missing, table->sentences.count,
+            weft_symbols_title(table->keys), first);
+  return missing;
+}
+
+static weft_status compare_keys(weft_context *ctx, const transcripts *references,
+                                const transcripts *hypotheses, weft_score_mode mode,
+                                weft_error_counts *total) {
+  total->missing_references = count_missing(ctx, hypotheses, references);
+  if (total->missing_references > 0) {
+    weft_log(ctx, WEFT_LOG_WARNING, "%s; they are not scored", weft_error(ctx));
+  }
+  total->missing_hypotheses = count_missing(ctx, references, hypotheses);
+  if (total->missing_hypotheses == 0) return WEFT_OK;
+  if (mode == WEFT_SCORE_STRICT) {
+    return FAIL(ctx, WEFT_ERROR_INPUT,
+                "%s; --mode=all scores them as empty, and --mode=present leaves them out",
+                weft_error(ctx));
+  }
+  weft_log(ctx, WEFT_LOG_WARNING, "%s; they are %s", weft_error(ctx),
+           mode == WEFT_SCORE_ALL ? "scored as empty" : "not scored");
+  return WEFT_OK;
+}
+
+weft_status weft_score(weft_context *ctx, const char *references, const char *hypotheses,
+                       const weft_score_options *options, weft_error_counts *counts) {
+  weft_score_options settings = weft_score_defaults();
+  TAKE_OPTIONS(settings, options);
+  OWNED transcripts *expected = NULL;
+  OWNED transcripts *found = NULL;
+  OWNED weft_tokens *nothing = NULL;
+  TRY(load(ctx, references, &expected));
+  TRY(load(ctx, hypotheses, &found));
+  TRY(weft_tokens_create(ctx, &nothing));
+  weft_error_counts total = {.size = sizeof total};
+  TRY(compare_keys(ctx, expected, found, settings.mode, &total));
+  for (int32_t index = 0, label; index < expected->sentences.count; index++) {
+    const int32_t match =
+        weft_symbols_find(found->keys, weft_symbols_at(expected->keys, index, &label));
+    if (match == WEFT_NO_LABEL && settings.mode == WEFT_SCORE_PRESENT) continue;
+    const weft_tokens *hypothesis = match == WEFT_NO_LABEL ? nothing : found->sentences.data[match];
+    TRY(weft_count_errors(ctx, expected->sentences.data[index], hypothesis, &total));
+  }
+  if (total.words == 0) {
+    return FAIL(ctx, WEFT_ERROR_INPUT,
+                "%s has no words to score; each line is a key, then its words", references);
+  }
+  if (total.substitutions > 0 && total.substitutions + total.deletions == total.words) {
+    weft_log(ctx, WEFT_LOG_WARNING,
+             "no word is right; do the two differ in case, or does one hold labels for words?");
+  }
+  GIVE_RESULT(counts, total);
+  return WEFT_OK;
+}

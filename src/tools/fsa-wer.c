@@ -1,0 +1,70 @@
+#include <inttypes.h>
+
+#include "cli/cli.h"
+#include "cli/fields.h"
+
+static const char usage[] =
+    "Give the word and sentence error rates of transcripts, as Kaldi's compute-wer does.\n"
+    "Each line of either file is a key, then its words. Words are compared byte for byte.\n"
+    "Usage: fsa-wer [options] reference [hypothesis]\n"
+    " e.g.: fsa-wer ref.txt hyp.txt\n"
+    "       fsa-best-path --words=words.txt ark:1.lats ark,t:- | fsa-wer --mode=all ref.txt\n";
+
+typedef struct {
+  weft_score_options score;
+  bool json;
+} settings;
+
+static weft_status format(weft_context *ctx, const weft_error_counts *n, bool as_json,
+                          weft_text *text) {
+  const int64_t errors = n->insertions + n->deletions + n->substitutions;
+  const double wer = 100.0 * (double)errors / (double)n->words;
+  const double ser = 100.0 * (double)n->wrong_sentences / (double)n->sentences;
+  if (!as_json) {
+    return weft_text_printf(
+        ctx, text,
+        "%%WER %.2f [ %" PRId64 " / %" PRId64 ", %" PRId64 " ins, %" PRId64 " del, %" PRId64
+        " sub ]%s\n"
+        "%%SER %.2f [ %" PRId64 " / %" PRId64
+        " ]\n"
+        "Scored %" PRId64 " sentences, %" PRId64 " not present in hyp.\n",
+        (float)wer, errors, n->words, n->insertions, n->deletions, n->substitutions,
+        n->missing_hypotheses > 0 ? " [PARTIAL]" : "", (float)ser, n->wrong_sentences, n->sentences,
+        n->sentences, n->missing_hypotheses);
+  }
+  const cli_field fields[] = {CLI_NUMBER("wer", wer),
+                              CLI_NUMBER("errors", errors),
+                              CLI_NUMBER("words", n->words),
+                              CLI_NUMBER("insertions", n->insertions),
+                              CLI_NUMBER("deletions", n->deletions),
+                              CLI_NUMBER("substitutions", n->substitutions),
+                              CLI_NUMBER("ser", ser),
+                              CLI_NUMBER("wrong_sentences", n->wrong_sentences),
+                              CLI_NUMBER("sentences", n->sentences),
+                              CLI_NUMBER("missing_hypotheses", n->missing_hypotheses),
+                              CLI_NUMBER("missing_references", n->missing_references),
+                              CLI_NO_MORE_FIELDS};
+  return cli_format_json(ctx, fields, text);
+}
+
+static weft_status run(cli_app *app, void *user) {
+  const settings *chosen = user;
+  weft_context *ctx = cli_context(app);
+  weft_error_counts counts = {.size = sizeof counts};
+  TRY(weft_score(ctx, cli_argument(app, 0), cli_argument(app, 1), &chosen->score, &counts));
+  OWNED weft_text *text = NULL;
+  TRY(weft_text_create(ctx, &text));
+  TRY(format(ctx, &counts, chosen->json, text));
+  return weft_write(ctx, "-", WEFT_TYPE_TEXT, NULL, text);
+}
+
+int main(int argc, char **argv) {
+  settings chosen = {weft_score_defaults(), false};
+  const cli_option options[] = {
+      CLI_CHOICE("mode", &chosen.score.mode, "strict|present|all",
+                 "A key without a hypothesis is an error, is left out, or is scored as empty"),
+      CLI_BOOL("json", &chosen.json, "Print one JSON object; rates are in percent"), CLI_END};
+  const cli_program program = {
+      .usage = usage, .options = options, .min_arguments = 1, .max_arguments = 2, .run = run};
+  return cli_main(argc, argv, &program, &chosen);
+}
