@@ -1,9 +1,11 @@
 /* The scan that every new FSA goes through: it checks the data and finds the properties. */
+#include <float.h>
+
 #include "base/threads.h"
 #include "fsa/fsa.h"
 #include "fsa/properties.h"
 
-enum { STATES_PER_TASK = 1 << 15, HAS_FAULT = 1 << 30 };
+enum { STATES_PER_TASK = 1 << 13, HAS_FAULT = 1 << 30 };
 
 typedef struct {
   weft_fsa *fsa;
@@ -30,26 +32,71 @@ static bool tidy_acoustic(weft_fsa *fsa, int32_t begin, int32_t end) {
   return valid;
 }
 
+/* An arc as one vector. */
+typedef int32_t lanes __attribute__((vector_size(sizeof(weft_arc))));
+typedef uint32_t unsigned_lanes __attribute__((vector_size(sizeof(weft_arc))));
+enum { ILABEL, OLABEL, COST, NEXT };
+
+/* A lane is not zero if that held for the field of any arc. */
+typedef struct {
+  lanes unlike_its_pair;
+  lanes zero_with_its_pair;
+  lanes zero;      /* for the cost: -0 */
+  lanes too_low;   /* below the label before it, or not above the source state */
+  lanes too_large; /* for the cost: infinite or NaN */
+} findings;
+
+/* What properties_denied and the checks below ask of each arc, on all four fields at once. */
+static findings survey_arcs(const weft_fsa *fsa, int32_t begin, int32_t end) {
+  const lanes labels = {-1, -1, 0, 0};
+  const lanes zeros = {0, 0, INT32_MIN, 0};
+  const unsigned_lanes largest = {INT32_MAX, INT32_MAX, float_bits(FLT_MAX),
+                                  (uint32_t)fsa->num_states - 1};
+  findings found = {0};
+  for (int32_t state = begin; state < end; state++) {
+    const lanes least_first = {0, 0, 0, state + 1};
+    lanes least = least_first;
+    for (int64_t index = fsa->offsets[state]; index < fsa->offsets[state + 1]; index++) {
+      lanes arc;
+      memcpy(&arc, &fsa->arcs[index], sizeof arc);
+      const lanes swapped = {arc[OLABEL], arc[ILABEL], arc[COST], arc[NEXT]};
+      found.unlike_its_pair |= arc ^ swapped;
+      found.zero_with_its_pair |= (arc | swapped) == 0;
+      found.zero |= arc == zeros;
+      found.too_low |= arc < least;
+      found.too_large |= (unsigned_lanes)(arc & ~zeros) > largest;
+      least = (arc & labels) | least_first;
+    }
+  }
+  return found;
+}
+
+static uint32_t denied_by(findings found) {
+  return (found.unlike_its_pair[ILABEL] ? WEFT_ACCEPTOR : 0) |
+         (found.too_low[ILABEL] ? WEFT_ILABEL_SORTED : 0) |
+         (found.too_low[OLABEL] ? WEFT_OLABEL_SORTED : 0) |
+         (found.zero[ILABEL] ? WEFT_NO_INPUT_EPSILONS : 0) |
+         (found.zero[OLABEL] ? WEFT_NO_OUTPUT_EPSILONS : 0) |
+         (found.zero_with_its_pair[ILABEL] ? WEFT_NO_EPSILONS : 0) |
+         (found.too_low[NEXT] ? WEFT_TOP_SORTED : 0);
+}
+
 static weft_status scan_states(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   scan *work = data;
   weft_fsa *fsa = work->fsa;
-  const uint32_t num_states = (uint32_t)fsa->num_states;
-  uint32_t denied = 0;
-  bool valid = true;
-  for (int32_t state = (int32_t)begin; state < end; state++) {
-    valid &= tidy_cost(&fsa->finals[state]);
-    weft_arc previous = {0};
-    const weft_arc *last = fsa->arcs + fsa->offsets[state + 1];
-    for (weft_arc *arc = fsa->arcs + fsa->offsets[state]; arc < last; arc++) {
-      valid &= tidy_cost(&arc->cost);
-      valid &= ((arc->ilabel | arc->olabel) >= 0) & ((uint32_t)arc->next < num_states);
-      denied |= properties_denied(state, previous, *arc);
-      previous = *arc;
+  const findings found = survey_arcs(fsa, (int32_t)begin, (int32_t)end);
+  bool valid = !(found.too_large[ILABEL] | found.too_large[OLABEL] | found.too_large[NEXT]);
+  if (found.zero[COST] | found.too_large[COST]) {
+    for (int64_t index = fsa->offsets[begin]; index < fsa->offsets[end]; index++) {
+      valid &= tidy_cost(&fsa->arcs[index].cost);
     }
   }
+  for (int64_t state = begin; state < end; state++) {
+    valid &= tidy_cost(&fsa->finals[state]);
+  }
   if (valid && fsa->acoustic) valid = tidy_acoustic(fsa, (int32_t)begin, (int32_t)end);
-  atomic_fetch_or(&work->denied, denied | (valid ? 0 : HAS_FAULT));
+  atomic_fetch_or(&work->denied, denied_by(found) | (valid ? 0 : HAS_FAULT));
   return WEFT_OK;
 }
 

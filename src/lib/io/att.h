@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
   const char *expected;
   span found;
-  const char *hint;
+  const char *hint; /* NULL if the field should be a state */
 } att_fault;
 
 /* `text` has no line end. */

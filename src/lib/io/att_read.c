@@ -8,7 +8,12 @@
 #include "io/att.h"
 #include "io/numbering.h"
 
-enum { PIECE_BYTES = 1 << 16, PIECES_PER_THREAD = 4, SPARE_STATES = 1 << 20 };
+enum {
+  PIECE_BYTES = 1 << 16,
+  PIECES_PER_THREAD = 4,
+  PREFETCHED_LINES = 24,
+  SPARE_STATES = 1 << 20
+};
 
 typedef struct {
   span text;
@@ -33,6 +38,7 @@ typedef struct {
   int64_t typed_line;  /* the last that narrowed `types`; 0 if it was --format */
   int64_t paired_line; /* the first with a comma */
   bool has_true_pair;
+  bool has_final_line;
 } text_loader;
 
 static weft_status parse_pieces(void *data, int64_t begin, int64_t end, int worker) {
@@ -117,6 +123,7 @@ static inline weft_status add_line(text_loader *load, att_line *line) {
   if (load->renumbers) TRY(numbering_apply(&load->states, &line->source));
   if (load->items++ == 0) TRY(weft_builder_set_start(load->builder, line->source));
   if (line->arc.next == WEFT_NO_STATE) {
+    load->has_final_line = true;
     TRY(weft_builder_set_final(load->builder, line->source, line->arc.cost));
   } else {
     if (load->renumbers) TRY(numbering_apply(&load->states, &line->arc.next));
@@ -126,9 +133,10 @@ static inline weft_status add_line(text_loader *load, att_line *line) {
 }
 
 static weft_status report_fault(const text_loader *load, att_fault fault) {
-  const bool may_be_key = load->items == 0 && !load->state->in_table && *fault.hint == '\0' &&
-                          span_starts_with(span_of(fault.expected), "a state");
-  if (may_be_key) fault.hint = "; a table's name begins with ark: or scp:";
+  if (!fault.hint) {
+    const bool may_be_key = load->items == 0 && !load->state->in_table;
+    fault.hint = may_be_key ? "; a table's name begins with ark: or scp:" : "";
+  }
   TRY(refuse_lone_returns(load->in->ctx, fault.found));
   return FAIL(load->in->ctx, WEFT_ERROR_INPUT, "line %" PRId64 ": expected %s, found '%.*s'%s",
               load->line + 1, fault.expected, SPAN_SHOWN(fault.found), fault.hint);
@@ -137,6 +145,9 @@ static weft_status report_fault(const text_loader *load, att_fault fault) {
 static weft_status add_piece(text_loader *load, const piece *part) {
   for (int64_t i = 0; i < part->lines.count; i++) {
     load->line++;
+    if (i + PREFETCHED_LINES < part->lines.count) {
+      numbering_prefetch(&load->states, part->lines.data[i + PREFETCHED_LINES].arc.next);
+    }
     const weft_status status = add_line(load, &part->lines.data[i]);
     if (status != WEFT_OK) return error_at(load->in->ctx, status, "line %" PRId64, load->line);
   }
@@ -196,7 +207,14 @@ static weft_status add_entry(text_loader *load, read_state *state) {
                 in->line);
   }
   state->entry_is_whole = true;
-  return add_block(load, block);
+  TRY(add_block(load, block));
+  if (load->items > 0 && !load->has_final_line) {
+    weft_log(in->ctx, WEFT_LOG_WARNING,
+             "%s: the entry that ends at line %" PRId64
+             " has no final state; a blank line ends an entry",
+             in->name, in->line);
+  }
+  return WEFT_OK;
 }
 
 static weft_status settle_type(const text_loader *load, weft_arc_type *type) {
@@ -220,7 +238,7 @@ static weft_status settle_type(const text_loader *load, weft_arc_type *type) {
   if (state->in_table && (load->types & type_bits[state->last_arc_type])) {
     *type = state->last_arc_type;
   } else if (load->types & ATT_PLAIN) {
-    *type = state->options.arc_type == WEFT_ARC_LOG ? WEFT_ARC_LOG : WEFT_ARC_STANDARD;
+    *type = state->options.arc_type;
   } else {
     *type = load->types == ATT_LATTICE ? WEFT_ARC_LATTICE : WEFT_ARC_COMPACT_LATTICE;
   }

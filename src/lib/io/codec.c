@@ -37,6 +37,11 @@ weft_status find_codec(weft_context *ctx, weft_type type, const codec **out) {
   return *out ? WEFT_OK : FAIL(ctx, WEFT_ERROR_ARGUMENT, "unknown type of object %d", type);
 }
 
+weft_status check_fits_archive(weft_context *ctx, const codec *form, const char *name) {
+  if (!form->files_only) return WEFT_OK;
+  return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: an archive cannot hold a %s", name, form->noun);
+}
+
 weft_status codec_encode(weft_context *ctx, const codec *form, const write_state *state,
                          const void *object, weft_text **out) {
   OWNED output *bytes = NULL;

@@ -28,6 +28,7 @@ typedef struct {
   weft_status (*write)(output *out, const write_state *state, const void *object);
   /* Applies what stands between the brackets of "file:12[0:9]". May be NULL. */
   weft_status (*slice)(weft_context *ctx, const void *object, span range, void **part);
+  bool files_only; /* nothing would show where an entry ends */
 } codec;
 
 extern const codec fsa_codec;
@@ -37,6 +38,7 @@ extern const codec tokens_codec;
 extern const codec symbols_codec;
 
 weft_status find_codec(weft_context *ctx, weft_type type, const codec **out);
+weft_status check_fits_archive(weft_context *ctx, const codec *form, const char *name);
 weft_status codec_encode(weft_context *ctx, const codec *form, const write_state *state,
                          const void *object, weft_text **out);
 

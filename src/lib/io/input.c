@@ -7,9 +7,11 @@
 #include <zlib.h>
 
 #include "base/number.h"
+#include "base/threads.h"
 #include "io/command.h"
 
 enum { FIRST_BUFFER = 1 << 14, USUAL_BUFFER = 1 << 18, LARGEST_READ = 1 << 30, GZIP_ONLY = 16 };
+enum { BYTES_PER_TASK = 1 << 22 };
 
 typedef struct unzipper {
   z_stream stream;
@@ -112,12 +114,39 @@ weft_status input_peek(input *in, span expected, bool *found) {
   return WEFT_OK;
 }
 
+bool input_read_at(const input *in, int64_t position, void *destination, int64_t count) {
+  return pread(in->fd, destination, count, position) == count;
+}
+
+typedef struct {
+  const input *in;
+  char *destination;
+} shared_read;
+
+static weft_status read_range(void *data, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const shared_read *work = data;
+  const int64_t position = work->in->end_position + begin;
+  return input_read_at(work->in, position, work->destination + begin, end - begin) ? WEFT_OK
+                                                                                   : WEFT_ERROR_IO;
+}
+
+/* Whether the bytes that follow the buffer could be read on several threads. */
+static bool read_in_parallel(input *in, char *destination, int64_t count) {
+  if (in->unzip || count <= BYTES_PER_TASK || count > in->size - in->end_position) return false;
+  shared_read work = {in, destination};
+  return parallel_for(in->ctx, count, BYTES_PER_TASK, read_range, &work) == WEFT_OK;
+}
+
 weft_status input_read(input *in, void *destination, int64_t count, const char *what) {
   if (count == 0) return WEFT_OK;
   if (count <= USUAL_BUFFER) TRY(input_need(in, count, what));
   int64_t done = LESSER(count, input_available(in));
   memcpy(destination, in->cursor, done);
   in->cursor += done;
+  if (read_in_parallel(in, (char *)destination + done, count - done)) {
+    return input_seek(in, in->end_position + count - done);
+  }
   while (done < count) {
     int64_t got;
     TRY(pull(in, (char *)destination + done, count - done, &got));
@@ -164,7 +193,6 @@ weft_status input_seek(input *in, int64_t position) {
     return FAIL(in->ctx, WEFT_ERROR_INPUT, "the offset is past the file's %" PRId64 " bytes",
                 in->size);
   }
-  in->line = 0;
   const int64_t ahead = position - input_position(in);
   if (ahead >= 0 && ahead <= input_available(in)) {
     in->cursor += ahead;
@@ -223,7 +251,11 @@ static weft_status open_source(input *in, const char *name) {
     in->name = "standard input";
   }
   struct stat facts;
-  in->size = fstat(in->fd, &facts) == 0 && S_ISREG(facts.st_mode) ? facts.st_size : -1;
+  /* Positions are the file's only if no one has read from it before, as may be on standard input.
+   */
+  if (fstat(in->fd, &facts) == 0 && S_ISREG(facts.st_mode) && lseek(in->fd, 0, SEEK_CUR) == 0) {
+    in->size = facts.st_size;
+  }
   enlarge_pipe(in->fd);
   return offset >= 0 ? input_seek(in, offset) : unzip_if_gzip(in);
 }

@@ -53,6 +53,9 @@ weft_status input_need(input *in, int64_t count, const char *what);
 /* Whether the next bytes are these. Takes none, and waits only while they may still be. */
 weft_status input_peek(input *in, span expected, bool *found);
 weft_status input_read(input *in, void *destination, int64_t count, const char *what);
+/* Reads from a regular file that is not gzipped, leaving the stream alone, on any thread. False
+ * unless all the bytes came. */
+bool input_read_at(const input *in, int64_t position, void *destination, int64_t count);
 /* Reads `count` items into a new block that grows as they arrive, so a false count in a header
  * cannot exhaust memory. */
 #define INPUT_ARRAY(in, memory, pointer, count, what) \

@@ -7,9 +7,10 @@ weft_status source_init(weft_context *ctx, weft_type type, const weft_read_optio
   *source = (object_source){.ctx = ctx, .state.options = weft_read_defaults()};
   TAKE_OPTIONS(source->state.options, options);
   source->state.last_arc_type = source->state.options.arc_type;
-  TRY(find_codec(ctx, type, &source->codec));
-  if (source->codec->read) return WEFT_OK;
-  return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s cannot be read", source->codec->noun);
+  if ((unsigned)source->state.options.arc_type > WEFT_ARC_LOG) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "the arc type of plain costs must be standard or log");
+  }
+  return find_codec(ctx, type, &source->codec);
 }
 
 void source_close(object_source *source) {
@@ -22,6 +23,7 @@ static weft_status read_from_archive(object_source *source, const char *path, in
   if (source->archive && strcmp(source->archive->name, path) != 0) source_close(source);
   if (!source->archive) TRY(input_open(source->ctx, path, &source->archive));
   source->state.in_table = offset > 0;
+  source->archive->line = 0;
   weft_status status = input_seek(source->archive, offset);
   if (status == WEFT_OK) status = source->codec->read(source->archive, &source->state, object);
   return error_at(source->ctx, status, "%s:%" PRId64, path, offset);

@@ -15,6 +15,10 @@ typedef struct {
 
 weft_status numbering_add(numbering *states, int32_t *state);
 
+static inline void numbering_prefetch(const numbering *states, int32_t name) {
+  if (name >= 0 && name < states->dense.count) __builtin_prefetch(&states->dense.data[name]);
+}
+
 /* Replaces a name by its number. */
 static inline weft_status numbering_apply(numbering *states, int32_t *state) {
   if (*state >= states->dense.count || states->dense.data[*state] == WEFT_NO_STATE) {

@@ -29,6 +29,21 @@ typedef struct {
   uint32_t output_epsilons;
 } openfst_const_state;
 
+/* The records of a Lattice. A CompactLattice has a token string after each `acoustic`. */
+typedef struct {
+  float graph;
+  float acoustic;
+  int64_t num_arcs;
+} lattice_state;
+
+typedef struct {
+  int32_t ilabel;
+  int32_t olabel;
+  float graph;
+  float acoustic;
+  int32_t next;
+} lattice_arc;
+
 /* Expects the magic number at the cursor. The caller passes the result to fsa_finish. */
 weft_status openfst_read(input *in, bool in_table, weft_fsa **out);
 weft_status openfst_write(output *out, const write_state *state, const weft_fsa *fsa);

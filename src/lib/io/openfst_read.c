@@ -1,6 +1,7 @@
 #include "fsa/fsa.h"
 #include "fsa/symbols.h"
 #include "io/openfst.h"
+#include "io/openfst_vector.h"
 
 enum { LONGEST_TYPE_NAME = 255 };
 
@@ -32,9 +33,7 @@ typedef struct {
   const arc_format *format;
   bool is_const;
   openfst_header header;
-  VEC(int64_t) offsets;
-  VEC(weft_arc) arcs;
-  VEC(float) finals;
+  fsa_arrays arrays;
   column_parts arc_columns;
   column_parts final_columns;
 } loader;
@@ -182,7 +181,7 @@ static weft_status read_arcs_by_field(loader *load, int64_t count) {
     TRY(need(in, 4 + padding, "an arc"));
     take_bytes(in, &arc.next, sizeof arc.next);
     in->cursor += padding;
-    TRY(VEC_PUSH(load->memory, load->arcs, arc));
+    TRY(VEC_PUSH(load->memory, load->arrays.arcs, arc));
   }
   return WEFT_OK;
 }
@@ -191,48 +190,72 @@ static inline bool arcs_lie_as_ours(const arc_format *format) {
   return !is_lattice_type(format->type) && format->cost_bytes == sizeof(float);
 }
 
-static inline weft_status read_arcs(loader *load, int64_t count) {
-  if (!arcs_lie_as_ours(load->format)) return read_arcs_by_field(load, count);
-  input *in = load->in;
-  while (count > 0) {
-    TRY(need(in, sizeof(weft_arc), "an arc"));
-    const int64_t step = LESSER(count, input_available(in) / (int64_t)sizeof(weft_arc));
-    TRY(VEC_RESERVE(load->memory, load->arcs, step));
-    take_bytes(in, load->arcs.data + load->arcs.count, step * sizeof(weft_arc));
-    load->arcs.count += step;
-    count -= step;
-  }
-  return WEFT_OK;
-}
-
 static inline weft_status read_vector_state(loader *load, int64_t *num_arcs) {
   float final_cost;
   TRY(read_weight(load, &load->final_columns, &final_cost));
-  TRY(VEC_PUSH(load->memory, load->finals, final_cost));
+  TRY(VEC_PUSH(load->memory, load->arrays.finals, final_cost));
   TRY(need(load->in, sizeof *num_arcs, "a state"));
   take_bytes(load->in, num_arcs, sizeof *num_arcs);
   if (*num_arcs < 0) return FAIL(load->in->ctx, WEFT_ERROR_INPUT, "the count is negative");
-  TRY(read_arcs(load, *num_arcs));
-  return VEC_PUSH(load->memory, load->offsets, load->arcs.count);
+  TRY(read_arcs_by_field(load, *num_arcs));
+  return VEC_PUSH(load->memory, load->arrays.offsets, load->arrays.arcs.count);
 }
 
-static weft_status read_vector_body(loader *load) {
+/* Takes the whole states of a Lattice that the buffer holds, without a check for each field. */
+static weft_status take_lattice_states(loader *load, int64_t most) {
+  input *in = load->in;
+  fsa_arrays *arrays = &load->arrays;
+  const int64_t num_states = LESSER(most, input_available(in) / (int64_t)sizeof(lattice_state));
+  const int64_t num_arcs = input_available(in) / (int64_t)sizeof(lattice_arc);
+  TRY(VEC_RESERVE(load->memory, arrays->offsets, num_states));
+  TRY(VEC_RESERVE(load->memory, arrays->finals, num_states));
+  TRY(VEC_RESERVE(load->memory, load->final_columns.acoustic, num_states));
+  TRY(VEC_RESERVE(load->memory, arrays->arcs, num_arcs));
+  TRY(VEC_RESERVE(load->memory, load->arc_columns.acoustic, num_arcs));
+  const char *at = in->cursor;
+  int64_t total = arrays->arcs.count;
+  int64_t state = arrays->finals.count;
+  for (const int64_t last = state + num_states; state < last; state++) {
+    lattice_state head;
+    if (in->end - at < (int64_t)sizeof head) break;
+    memcpy(&head, at, sizeof head);
+    if ((uint64_t)head.num_arcs > (in->end - at - sizeof head) / sizeof(lattice_arc)) break;
+    at += sizeof head;
+    for (const int64_t end = total + head.num_arcs; total < end; total++) {
+      lattice_arc arc;
+      memcpy(&arc, at, sizeof arc);
+      at += sizeof arc;
+      arrays->arcs.data[total] = (weft_arc){arc.ilabel, arc.olabel, arc.graph, arc.next};
+      load->arc_columns.acoustic.data[total] = arc.acoustic;
+    }
+    arrays->finals.data[state] = head.graph;
+    load->final_columns.acoustic.data[state] = head.acoustic;
+    arrays->offsets.data[state + 1] = total;
+  }
+  in->cursor = at;
+  arrays->arcs.count = load->arc_columns.acoustic.count = total;
+  arrays->finals.count = load->final_columns.acoustic.count = state;
+  arrays->offsets.count = state + 1;
+  return WEFT_OK;
+}
+
+static weft_status read_vector_body(loader *load, bool in_table) {
   input *in = load->in;
   const int64_t declared = load->header.num_states;
-  for (int64_t state = 0; state != declared; state++) {
+  if (arcs_lie_as_ours(load->format)) {
+    return read_plain_vector_body(in, load->memory, declared, !in_table, &load->arrays);
+  }
+  const bool is_lattice4 =
+      load->format->type == WEFT_ARC_LATTICE && load->format->cost_bytes == sizeof(float);
+  for (const int64_t *state = &load->arrays.finals.count;;) {
+    if (is_lattice4 && declared > 0) TRY(take_lattice_states(load, declared - *state));
     if (declared < 0) TRY(input_fill(in, 1));
-    if (declared < 0 && input_available(in) == 0) break;
+    if (declared < 0 ? input_available(in) == 0 : *state == declared) return WEFT_OK;
+    const int64_t next = *state;
     int64_t num_arcs = 0;
     const weft_status status = read_vector_state(load, &num_arcs);
-    if (status == WEFT_OK) continue;
-    if (num_arcs == 0) {
-      return error_at(in->ctx, status, "state %" PRId64 " of %" PRId64 " declared", state,
-                      declared);
-    }
-    return error_at(in->ctx, status, "state %" PRId64 ", which declares %" PRId64 " arcs", state,
-                    num_arcs);
+    if (status != WEFT_OK) return error_in_state(in->ctx, status, next, declared, num_arcs);
   }
-  return WEFT_OK;
 }
 
 static weft_status skip_alignment(loader *load) {
@@ -249,11 +272,9 @@ static weft_status read_const_body(loader *load) {
   for (int64_t state = 0; state < load->header.num_states; state++) {
     openfst_const_state record;
     const weft_status status = need(in, load->format->cost_bytes + sizeof record, "a state");
-    if (status != WEFT_OK) {
-      return error_at(in->ctx, status, "state %" PRId64 " of %" PRId64 " declared", state,
-                      load->header.num_states);
-    }
-    TRY(VEC_PUSH(load->memory, load->finals, take_cost(load)));
+    if (status != WEFT_OK)
+      return error_in_state(in->ctx, status, state, load->header.num_states, 0);
+    TRY(VEC_PUSH(load->memory, load->arrays.finals, take_cost(load)));
     take_bytes(in, &record, sizeof record);
     if (record.first_arc != total) {
       return FAIL(in->ctx, WEFT_ERROR_INPUT,
@@ -261,7 +282,7 @@ static weft_status read_const_body(loader *load) {
                   record.first_arc, total);
     }
     total += record.num_arcs;
-    TRY(VEC_PUSH(load->memory, load->offsets, total));
+    TRY(VEC_PUSH(load->memory, load->arrays.offsets, total));
   }
   if (total != load->header.num_arcs) {
     return FAIL(in->ctx, WEFT_ERROR_INPUT,
@@ -270,7 +291,7 @@ static weft_status read_const_body(loader *load) {
   }
   TRY(skip_alignment(load));
   if (!arcs_lie_as_ours(load->format)) return read_arcs_by_field(load, total);
-  return INPUT_ARRAY(in, load->memory, load->arcs.data, total, "the arcs");
+  return INPUT_ARRAY(in, load->memory, load->arrays.arcs.data, total, "the arcs");
 }
 
 /* Slots run over the arcs and then the states, so the states' values go behind the arcs'. */
@@ -307,11 +328,11 @@ weft_status openfst_read(input *in, bool in_table, weft_fsa **out) {
   OWNED weft_symbols *osymbols = NULL;
   if (load.header.flags & OPENFST_HAS_ISYMBOLS) TRY(read_symbols(in, &isymbols));
   if (load.header.flags & OPENFST_HAS_OSYMBOLS) TRY(read_symbols(in, &osymbols));
-  TRY(VEC_PUSH(&scratch, load.offsets, 0));
-  TRY(load.is_const ? read_const_body(&load) : read_vector_body(&load));
+  TRY(VEC_PUSH(&scratch, load.arrays.offsets, 0));
+  TRY(load.is_const ? read_const_body(&load) : read_vector_body(&load, in_table));
   OWNED weft_fsa *fsa = NULL;
-  TRY(fsa_adopt(in->ctx, load.finals.count, load.offsets.data, load.arcs.data, load.finals.data,
-                &fsa));
+  TRY(fsa_adopt(in->ctx, load.arrays.finals.count, load.arrays.offsets.data, load.arrays.arcs.data,
+                load.arrays.finals.data, &fsa));
   fsa->arc_type = load.format->type;
   fsa->start = (int32_t)load.header.start;
   fsa_set_symbols(fsa, isymbols, osymbols);

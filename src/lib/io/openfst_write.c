@@ -1,8 +1,14 @@
 #include "fsa/fsa.h"
 #include "fsa/symbols.h"
 #include "io/openfst.h"
+#include "io/pieces.h"
 
 #define PUT(out, value) output_write((out), &(value), sizeof(value))
+
+static inline char *put_bytes(char *at, const void *bytes, size_t count) {
+  memcpy(at, bytes, count);
+  return at + count;
+}
 
 static void write_string(output *out, const char *text) {
   const int32_t length = (int32_t)strlen(text);
@@ -69,42 +75,75 @@ static void write_header(output *out, const write_state *state, const weft_fsa *
   if (osymbols) write_symbols(out, osymbols);
 }
 
-static void write_plain_states(output *out, const weft_fsa *fsa) {
-  for (int32_t state = 0; state < fsa->num_states; state++) {
-    const int64_t count = fsa->offsets[state + 1] - fsa->offsets[state];
-    PUT(out, fsa->finals[state]);
-    PUT(out, count);
-    output_write(out, fsa->arcs + fsa->offsets[state], count * (int64_t)sizeof(weft_arc));
+/* Most states have few arcs. Copying too much for them spares a branch. */
+static void write_plain_states(output *out, const weft_fsa *fsa, int32_t begin, int32_t end,
+                               const void *settings) {
+  (void)settings;
+  enum { HEAD_BYTES = 12, FEW = 4, SHORT_BYTES = FEW * sizeof(weft_arc) };
+  const weft_fsa local = *fsa;
+  for (int32_t state = begin; state < end; state++) {
+    const int64_t first = local.offsets[state];
+    const int64_t count = local.offsets[state + 1] - first;
+    const int64_t bytes = count * (int64_t)sizeof(weft_arc);
+    char *at = output_reserve(out, HEAD_BYTES + SHORT_BYTES);
+    memcpy(at, &local.finals[state], sizeof(float));
+    memcpy(at + sizeof(float), &count, sizeof count);
+    if (count <= FEW && first + FEW <= local.num_arcs) {
+      memcpy(at + HEAD_BYTES, local.arcs + first, SHORT_BYTES);
+      out->cursor = at + HEAD_BYTES + bytes;
+    } else {
+      out->cursor = at + HEAD_BYTES;
+      output_write(out, local.arcs + first, bytes);
+    }
+  }
+}
+
+/* Field by field: a record made on the stack and then copied would wait for its own stores. */
+static inline char *put_final_costs(char *at, const weft_fsa *fsa, int32_t state) {
+  const float graph = fsa->finals[state];
+  const float acoustic = graph == INFINITY ? INFINITY : fsa->acoustic[fsa->num_arcs + state];
+  return put_bytes(put_bytes(at, &graph, sizeof graph), &acoustic, sizeof acoustic);
+}
+
+static inline char *put_labels_and_costs(char *at, const weft_fsa *fsa, int64_t index) {
+  at = put_bytes(at, &fsa->arcs[index], offsetof(weft_arc, next));
+  return put_bytes(at, &fsa->acoustic[index], sizeof(float));
+}
+
+static void write_lattice_states(output *out, const weft_fsa *fsa, int32_t begin, int32_t end,
+                                 const void *settings) {
+  (void)settings;
+  const weft_fsa local = *fsa;
+  for (int32_t state = begin; state < end; state++) {
+    const int64_t first = local.offsets[state];
+    const int64_t count = local.offsets[state + 1] - first;
+    char *at = put_final_costs(output_reserve(out, sizeof(lattice_state)), &local, state);
+    out->cursor = put_bytes(at, &count, sizeof count);
+    for (int64_t index = first; index < first + count; index++) {
+      at = put_labels_and_costs(output_reserve(out, sizeof(lattice_arc)), &local, index);
+      out->cursor = put_bytes(at, &local.arcs[index].next, sizeof(int32_t));
+    }
   }
 }
 
 static inline void write_tokens(output *out, const weft_fsa *fsa, int64_t slot) {
-  if (!fsa->token_offsets) return;
   const int32_t count = (int32_t)(fsa->token_offsets[slot + 1] - fsa->token_offsets[slot]);
   PUT(out, count);
   output_write(out, fsa->tokens + fsa->token_offsets[slot], count * (int64_t)sizeof(int32_t));
 }
 
-static void write_lattice_states(output *out, const weft_fsa *fsa) {
-  for (int32_t state = 0; state < fsa->num_states; state++) {
-    const int64_t slot = fsa->num_arcs + state;
-    const float graph = fsa->finals[state];
-    const float final_weight[] = {graph, graph == INFINITY ? INFINITY : fsa->acoustic[slot]};
+static void write_compact_states(output *out, const weft_fsa *fsa, int32_t begin, int32_t end,
+                                 const void *settings) {
+  (void)settings;
+  for (int32_t state = begin; state < end; state++) {
     const int64_t count = fsa->offsets[state + 1] - fsa->offsets[state];
-    PUT(out, final_weight);
-    write_tokens(out, fsa, slot);
+    out->cursor = put_final_costs(output_reserve(out, sizeof(lattice_state)), fsa, state);
+    write_tokens(out, fsa, fsa->num_arcs + state);
     PUT(out, count);
     for (int64_t index = fsa->offsets[state]; index < fsa->offsets[state + 1]; index++) {
-      const weft_arc arc = fsa->arcs[index];
-      const struct {
-        int32_t ilabel;
-        int32_t olabel;
-        float graph;
-        float acoustic;
-      } head = {arc.ilabel, arc.olabel, arc.cost, fsa->acoustic[index]};
-      PUT(out, head);
+      out->cursor = put_labels_and_costs(output_reserve(out, sizeof(lattice_arc)), fsa, index);
       write_tokens(out, fsa, index);
-      PUT(out, arc.next);
+      PUT(out, fsa->arcs[index].next);
     }
   }
 }
@@ -115,21 +154,43 @@ static void write_alignment(output *out, const write_state *state) {
   if (state->options.align) output_write(out, zeros, count);
 }
 
-static void write_const_body(output *out, const write_state *state, const weft_fsa *fsa) {
-  write_alignment(out, state);
-  for (int32_t source = 0; source < fsa->num_states; source++) {
-    const int64_t begin = fsa->offsets[source];
-    const int64_t end = fsa->offsets[source + 1];
-    openfst_const_state record = {(uint32_t)begin, (uint32_t)(end - begin), 0, 0};
-    for (int64_t index = begin; index < end; index++) {
+static void write_const_states(output *out, const weft_fsa *fsa, int32_t begin, int32_t end,
+                               const void *settings) {
+  (void)settings;
+  for (int32_t state = begin; state < end; state++) {
+    const int64_t first = fsa->offsets[state];
+    const int64_t last = fsa->offsets[state + 1];
+    openfst_const_state record = {(uint32_t)first, (uint32_t)(last - first), 0, 0};
+    for (int64_t index = first; index < last; index++) {
       record.input_epsilons += fsa->arcs[index].ilabel == WEFT_EPSILON;
       record.output_epsilons += fsa->arcs[index].olabel == WEFT_EPSILON;
     }
-    PUT(out, fsa->finals[source]);
+    PUT(out, fsa->finals[state]);
     PUT(out, record);
   }
+}
+
+static void write_const_body(output *out, const write_state *state, const weft_fsa *fsa) {
+  output_expect(out, 16 * fsa->num_arcs + 20 * (int64_t)fsa->num_states);
+  write_alignment(out, state);
+  write_in_pieces(out, fsa, write_const_states, NULL);
   write_alignment(out, state);
   output_write(out, fsa->arcs, fsa->num_arcs * (int64_t)sizeof(weft_arc));
+}
+
+static void write_vector_body(output *out, const weft_fsa *fsa) {
+  int64_t bytes = 16 * fsa->num_arcs + 12 * (int64_t)fsa->num_states;
+  state_encoder *encode = write_plain_states;
+  if (is_lattice_type(fsa->arc_type)) {
+    bytes += 4 * fsa_slots(fsa);
+    encode = write_lattice_states;
+  }
+  if (fsa->arc_type == WEFT_ARC_COMPACT_LATTICE) {
+    bytes += 4 * (fsa_slots(fsa) + fsa->token_offsets[fsa_slots(fsa)]);
+    encode = write_compact_states;
+  }
+  output_expect(out, bytes);
+  write_in_pieces(out, fsa, encode, NULL);
 }
 
 weft_status openfst_write(output *out, const write_state *state, const weft_fsa *fsa) {
@@ -144,14 +205,10 @@ weft_status openfst_write(output *out, const write_state *state, const weft_fsa 
                 fsa->num_arcs);
   }
   write_header(out, state, fsa, is_const);
-  const int64_t column_bytes = fsa->acoustic ? 4 * fsa_slots(fsa) : 0;
-  output_expect(out, 16 * fsa->num_arcs + 12 * (int64_t)fsa->num_states + column_bytes);
   if (is_const) {
     write_const_body(out, state, fsa);
-  } else if (fsa->acoustic) {
-    write_lattice_states(out, fsa);
   } else {
-    write_plain_states(out, fsa);
+    write_vector_body(out, fsa);
   }
   return WEFT_OK;
 }

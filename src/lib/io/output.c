@@ -53,6 +53,7 @@ static void send_buffer(output *out) {
 
 void output_expect(output *out, int64_t count) {
   if (!out->in_memory || out->end - out->cursor >= count) return;
+  count += OUTPUT_MAX_RESERVE; /* so that reserving room for the last bytes moves nothing */
   int64_t used = out->cursor - out->buffer;
   int64_t capacity = out->end - out->buffer;
   if (out->status == WEFT_OK) {

@@ -47,11 +47,12 @@ static inline char *output_reserve(output *out, int64_t count) {
 void output_write_long(output *out, const void *bytes, int64_t count);
 
 static inline void output_write(output *out, const void *bytes, int64_t count) {
-  if (out->end - out->cursor < count) {
+  char *at = out->cursor;
+  if (out->end - at < count) {
     output_write_long(out, bytes, count);
   } else if (count > 0) {
-    memcpy(out->cursor, bytes, count);
-    out->cursor += count;
+    memcpy(at, bytes, count);
+    out->cursor = at + count;
   }
 }
 

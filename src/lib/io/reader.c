@@ -22,6 +22,7 @@ weft_status weft_reader_open(weft_context *ctx, const char *name, weft_type type
     if (reader->spec.ark && reader->spec.scp) {
       return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: read either ark: or scp:, not both", name);
     }
+    if (reader->spec.ark) TRY(check_fits_archive(ctx, reader->source.codec, name));
     TRY(input_open(ctx, reader->spec.name, &reader->in));
   }
   *out = weft_retain(reader);

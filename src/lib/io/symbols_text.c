@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "fsa/symbols.h"
 #include "io/codec.h"
+#include "io/sniff.h"
 
 static weft_status add_line(weft_context *ctx, weft_symbols *symbols, span line) {
   span fields[2];
@@ -22,6 +23,8 @@ static weft_status add_line(weft_context *ctx, weft_symbols *symbols, span line)
 
 static weft_status read_symbols(input *in, read_state *state, void **object) {
   (void)state;
+  TRY(refuse_empty(in));
+  TRY(refuse_binary(in, false, "a symbol table as text"));
   OWNED weft_symbols *symbols = NULL;
   TRY(weft_symbols_create(in->ctx, in->name, &symbols));
   for (;;) {
@@ -44,4 +47,5 @@ static weft_status write_symbols(output *out, const write_state *state, const vo
   return WEFT_OK;
 }
 
-const codec symbols_codec = {.noun = "symbol table", .read = read_symbols, .write = write_symbols};
+const codec symbols_codec = {
+    .noun = "symbol table", .read = read_symbols, .write = write_symbols, .files_only = true};

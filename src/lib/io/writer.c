@@ -60,6 +60,7 @@ weft_status weft_writer_open(weft_context *ctx, const char *name, weft_type type
   writer->state = (write_state){weft_write_defaults(), writer->spec.ark};
   TAKE_OPTIONS(writer->state.options, options);
   writer->state.options.text |= writer->spec.text;
+  if (writer->spec.ark) TRY(check_fits_archive(ctx, writer->codec, name));
   TRY(open_streams(writer, name));
   writer->spec.name = NULL;
   *out = weft_retain(writer);
@@ -109,7 +110,9 @@ static weft_status put(weft_writer *writer, const char *key, const codec *form,
     TRY(writer->index->status);
   }
   writer->entries++;
-  TRY(form->write(writer->data, &writer->state, object));
+  const weft_status status = form->write(writer->data, &writer->state, object);
+  /* The key is out, so the archive must not be committed without the object. */
+  if (writer->data->status == WEFT_OK) writer->data->status = status;
   return writer->spec.flush ? weft_writer_flush(writer) : writer->data->status;
 }
 
