@@ -5,6 +5,8 @@
 #include "weft/inspect.h"
 #include "weft/io.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 /* An object. */
 typedef struct {
   object_header base;
@@ -20,6 +22,13 @@ static void close_transcripts(void *self) {
   weft_release(table->keys);
 }
 
+static bool has_no_break_space(const weft_tokens *sentence) {
+  for (int64_t i = 0; i < weft_tokens_count(sentence); i++) {
+    if (strstr(weft_tokens_at(sentence, i), NO_BREAK_SPACE)) return true;
+  }
+  return false;
+}
+
 static weft_status load(weft_context *ctx, const char *name, transcripts **out) {
   OWNED weft_text *specifier = NULL;
   OWNED weft_reader *reader = NULL;
@@ -30,7 +39,7 @@ static weft_status load(weft_context *ctx, const char *name, transcripts **out) 
   TRY(OBJECT_CREATE(ctx, *out, close_transcripts));
   transcripts *table = *out;
   TRY(weft_symbols_create(ctx, name, &table->keys));
-  for (;;) {
+  for (bool has_warned = false;;) {
     const char *key;
     OWNED weft_tokens *sentence = NULL;
     TRY(weft_reader_next(reader, &key, &sentence));
@@ -39,6 +48,11 @@ static weft_status load(weft_context *ctx, const char *name, transcripts **out) 
       return FAIL(ctx, WEFT_ERROR_INPUT,
                   "%s: the key %s appears twice; each line is a key of its own, then its words",
                   name, key);
+    }
+    if (!has_warned && (strstr(key, NO_BREAK_SPACE) || has_no_break_space(sentence))) {
+      weft_log(ctx, WEFT_LOG_WARNING,
+               "%s: the line of %s holds a no-break space, which does not part words", name, key);
+      has_warned = true;
     }
     TRY(weft_symbols_add(ctx, table->keys, key, (int32_t)table->sentences.count));
     TRY(VEC_PUSH(object_arena(ctx, table), table->sentences, weft_retain(sentence)));
