@@ -6,7 +6,7 @@
 #include "fsa/builder.h"
 #include "fsa/fsa.h"
 #include "io/att.h"
-#include "io/numbering.h"
+#include "io/state_names.h"
 
 enum {
   PIECE_BYTES = 1 << 16,
@@ -29,7 +29,7 @@ typedef struct {
   VEC(piece) pieces;
   weft_builder *builder;
   bool renumbers;
-  numbering states;
+  state_names states;
   VEC(int32_t) tokens;
   int64_t line;  /* the number of the last that was added */
   int64_t items; /* arcs and final states */
@@ -48,12 +48,10 @@ static weft_status parse_pieces(void *data, int64_t begin, int64_t end, int work
   piece part = load->pieces.data[begin];
   part.lines.count = 0;
   part.highest_state = 0;
-  while (part.text.length > 0) {
-    span text;
-    span_cut(&part.text, '\n', &text);
+  for (span text; span_next_line(&part.text, &text);) {
     TRY(VEC_RESERVE(load->memory, part.lines, 1));
     att_line *line = &part.lines.data[part.lines.count];
-    if (!att_parse_line(&load->state->options, without_returns(text), line, &part.fault)) break;
+    if (!att_parse_line(&load->state->options, text, line, &part.fault)) break;
     part.highest_state = GREATER(part.highest_state, GREATER(line->source, line->arc.next));
     part.lines.count++;
   }
@@ -120,13 +118,13 @@ static weft_status add_columns(text_loader *load, const att_line *line) {
 static inline weft_status add_line(text_loader *load, att_line *line) {
   if (line->source == WEFT_NO_STATE) return WEFT_OK;
   if (load->types & ~line->types) TRY(narrow_types(load, line->types));
-  if (load->renumbers) TRY(numbering_apply(&load->states, &line->source));
+  if (load->renumbers) TRY(state_names_apply(&load->states, &line->source));
   if (load->items++ == 0) TRY(weft_builder_set_start(load->builder, line->source));
   if (line->arc.next == WEFT_NO_STATE) {
     load->has_final_line = true;
     TRY(weft_builder_set_final(load->builder, line->source, line->arc.cost));
   } else {
-    if (load->renumbers) TRY(numbering_apply(&load->states, &line->arc.next));
+    if (load->renumbers) TRY(state_names_apply(&load->states, &line->arc.next));
     TRY(weft_builder_add_arc(load->builder, line->source, line->arc));
   }
   return line->has_pair ? add_columns(load, line) : WEFT_OK;
@@ -146,7 +144,7 @@ static weft_status add_piece(text_loader *load, const piece *part) {
   for (int64_t i = 0; i < part->lines.count; i++) {
     load->line++;
     if (i + PREFETCHED_LINES < part->lines.count) {
-      numbering_prefetch(&load->states, part->lines.data[i + PREFETCHED_LINES].arc.next);
+      state_names_prefetch(&load->states, part->lines.data[i + PREFETCHED_LINES].arc.next);
     }
     const weft_status status = add_line(load, &part->lines.data[i]);
     if (status != WEFT_OK) return error_at(load->in->ctx, status, "line %" PRId64, load->line);

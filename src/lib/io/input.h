@@ -78,11 +78,4 @@ weft_status input_paragraph(input *in, span *lines);
 /* For text that was taken as part of one line. */
 weft_status refuse_lone_returns(weft_context *ctx, span text);
 
-static inline span without_returns(span line) {
-  while (line.length > 0 && line.data[line.length - 1] == '\r') {
-    line.length--;
-  }
-  return line;
-}
-
 #endif

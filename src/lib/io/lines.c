@@ -37,7 +37,10 @@ static weft_status find_line_end(input *in, int64_t from, int64_t *end) {
 static span count_line(input *in, int64_t begin, int64_t end) {
   in->line++;
   in->line_is_cut = in->cursor[end - 1] != '\n';
-  return without_returns((span){in->cursor + begin, (size_t)(end - begin - !in->line_is_cut)});
+  span rest = {in->cursor + begin, (size_t)(end - begin)};
+  span line = rest;
+  span_next_line(&rest, &line);
+  return line;
 }
 
 weft_status input_line(input *in, span *line) {

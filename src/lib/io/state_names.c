@@ -1,10 +1,10 @@
-#include "io/numbering.h"
+#include "io/state_names.h"
 
 #include "fsa/symbols.h"
 
 enum { ALWAYS_DENSE = 1 << 22, DENSE_PER_STATE = 64 };
 
-weft_status numbering_add(numbering *states, int32_t *state) {
+weft_status state_names_add(state_names *states, int32_t *state) {
   weft_context *ctx = states->memory->ctx;
   const int32_t name = *state;
   const span key = {(const char *)&name, sizeof name};
