@@ -137,14 +137,13 @@ static weft_status check_device(cli_app *app) {
 
 static weft_status run(cli_app *app, int argc, char **argv, void *user) {
   weft_context *ctx = app->ctx;
+  weft_context_allow_commands(ctx, app->common.allow_commands);
   if (app->common.report) {
-    app->report = report_create(argc, argv);
-    if (!app->report) return weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory for the report");
+    TRY(report_open(ctx, app->common.report, argc, argv, &app->report));
     weft_context_set_measure(ctx, report_measure, app->report);
   }
   if (app->common.threads > 0) weft_context_set_threads(ctx, app->common.threads);
   if (app->common.max_memory > 0) weft_context_set_max_memory(ctx, app->common.max_memory);
-  weft_context_allow_commands(ctx, app->common.allow_commands);
   weft_context_set_log(ctx, console_log, &app->log);
   weft_context_set_progress(ctx, console_progress, &app->screen);
   app->write->acceptor = app->read->acceptor;
@@ -168,17 +167,21 @@ static int conclude(cli_app *app, weft_status status) {
   if (error && status != WEFT_ERROR_CLOSED_PIPE) console_say(&app->screen, "error", NULL, error);
   const int exit_status = exit_status_of(app, status);
   const double seconds = wall_seconds() - app->screen.started;
-  if (report_write(app->ctx, app->report, app->common.report, exit_status, error, seconds)) {
+  if (report_write(app->ctx, app->report, exit_status, error, seconds)) {
     console_say(&app->screen, "error", NULL, weft_error(app->ctx));
     return EXIT_FAILURE;
   }
   return exit_status;
 }
 
+static bool asks_for_help(const char *word) {
+  return strcmp(word, "--help") == 0 || strcmp(word, "--help=true") == 0 || strcmp(word, "-h") == 0;
+}
+
 /* Looked for before parsing, so that the defaults shown are the program's own. */
 static bool answer_help(const cli_app *app, int argc, char **argv) {
   for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++) {
-    if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0) {
+    if (asks_for_help(argv[i])) {
       print_usage(stdout, app->program->usage, &app->options);
     } else if (strcmp(argv[i], "--help=man") == 0) {
       print_man_page(stdout, app->screen.program, app->program->usage, &app->options);

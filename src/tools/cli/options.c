@@ -99,8 +99,9 @@ static const char *store(const cli_option *option, const char *text) {
 weft_status options_assign(weft_context *ctx, option_set *set, const char *setting) {
   const int length = (int)strcspn(setting, "=");
   const int index = find_option(set, setting, length);
-  if (index < 0)
+  if (index < 0) {
     return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "unknown option --%.*s", length, setting);
+  }
   const cli_option *option = &set->options[index];
   const bool has_value = setting[length] == '=';
   if (!has_value && option->kind != CLI_KIND_BOOL) {
@@ -117,6 +118,10 @@ weft_status options_assign(weft_context *ctx, option_set *set, const char *setti
                    expected, text);
 }
 
+static bool is_config(const char *word) {
+  return strncasecmp(word, "--config=", strlen("--config=")) == 0;
+}
+
 static weft_status assign_config_line(weft_context *ctx, option_set *set, char *line) {
   line += strspn(line, " \t");
   /* A # inside a word, as in --disambig-symbol=#0, begins no comment. */
@@ -129,6 +134,9 @@ static weft_status assign_config_line(weft_context *ctx, option_set *set, char *
   }
   line[length] = '\0';
   if (length == 0) return WEFT_OK;
+  if (is_config(line)) {
+    return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "one --config file cannot name another");
+  }
   if (strncmp(line, "--", 2) == 0) return options_assign(ctx, set, line + 2);
   return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "expected --name=value, found '%s'", line);
 }
@@ -162,8 +170,8 @@ weft_status options_parse(weft_context *ctx, option_set *set, int argc, char **a
   }
   /* Files first, so that the command line wins wherever it stands. */
   for (int i = 1; i < end; i++) {
-    if (strncasecmp(argv[i], "--config=", 9) != 0 || argv[i][9] == '\0') continue;
-    TRY(read_config(ctx, set, argv[i] + 9));
+    const char *path = is_config(argv[i]) ? strchr(argv[i], '=') + 1 : "";
+    if (*path) TRY(read_config(ctx, set, path));
   }
   for (int i = 1; i < end; i++) {
     TRY(options_assign(ctx, set, argv[i] + 2));

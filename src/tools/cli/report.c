@@ -10,15 +10,19 @@ enum { REPORT_FORMAT = 1 };
 
 struct report {
   pthread_mutex_t lock;
+  weft_writer *writer;
   cJSON *root;
   cJSON *measures[WEFT_MEASURE_PEAK + 1];
   cJSON *failed;
   cJSON *flagged;
 };
 
-report *report_create(int argc, char **argv) {
+weft_status report_open(weft_context *ctx, const char *name, int argc, char **argv, report **out) {
+  OWNED weft_writer *writer = NULL;
+  TRY(weft_writer_open(ctx, name, WEFT_TYPE_TEXT, NULL, &writer));
   report *self = calloc(1, sizeof *self);
-  if (!self) return NULL;
+  if (!self) return weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory for the report");
+  self->writer = weft_retain(writer);
   pthread_mutex_init(&self->lock, NULL);
   self->root = cJSON_CreateObject();
   cJSON_AddNumberToObject(self->root, "format", REPORT_FORMAT);
@@ -30,7 +34,8 @@ report *report_create(int argc, char **argv) {
   self->measures[WEFT_MEASURE_PEAK] = cJSON_AddObjectToObject(self->root, "peaks");
   self->failed = cJSON_AddArrayToObject(self->root, "failed");
   self->flagged = cJSON_AddObjectToObject(self->root, "flagged");
-  return self;
+  *out = self;
+  return WEFT_OK;
 }
 
 void report_destroy(report *self) {
@@ -94,9 +99,11 @@ static void add_outcome(weft_context *ctx, cJSON *root, int exit_status, const c
   cJSON_AddNumberToObject(root, "peak_memory_bytes", 1024.0 * (double)usage.ru_maxrss);
 }
 
-weft_status report_write(weft_context *ctx, report *self, const char *name, int exit_status,
-                         const char *error, double seconds) {
+weft_status report_write(weft_context *ctx, report *self, int exit_status, const char *error,
+                         double seconds) {
   if (!self) return WEFT_OK;
+  OWNED weft_writer *writer = self->writer;
+  self->writer = NULL;
   pthread_mutex_lock(&self->lock);
   add_outcome(ctx, self->root, exit_status, error, seconds);
   char *json = cJSON_Print(self->root);
@@ -109,5 +116,6 @@ weft_status report_write(weft_context *ctx, report *self, const char *name, int 
   if (status == WEFT_OK) status = weft_text_printf(ctx, text, "%s\n", json);
   cJSON_free(json);
   TRY(status);
-  return weft_write(ctx, name, WEFT_TYPE_TEXT, NULL, text);
+  TRY(weft_writer_put(writer, "report", text));
+  return weft_writer_commit(writer);
 }

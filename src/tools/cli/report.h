@@ -6,15 +6,15 @@
 
 typedef struct report report;
 
-/* NULL if there is no memory. */
-report *report_create(int argc, char **argv);
+/* Opens the file now, so that a wrong name shows before the work. */
+weft_status report_open(weft_context *ctx, const char *name, int argc, char **argv, report **out);
 void report_destroy(report *self);
 /* A weft_measure_fn. */
 void report_measure(void *self, weft_measure kind, const char *name, double value);
 void report_failure(report *self, const char *key, const char *message);
 void report_flag(report *self, const char *flag, const char *key);
-/* `error` is NULL if there was none. */
-weft_status report_write(weft_context *ctx, report *self, const char *name, int exit_status,
-                         const char *error, double seconds);
+/* Once only, with the context that opened it. `error` is NULL if there was none. */
+weft_status report_write(weft_context *ctx, report *self, int exit_status, const char *error,
+                         double seconds);
 
 #endif
