@@ -1,11 +1,13 @@
 # make          the libraries, the CUDA plug-in (if nvcc is found) and the programs
 # make test     every test; `make unit-test` and `make cli-test` run one kind
+# make demo, make bench, make lint, make man: see make/*.mk
 #
 # Settings, on the command line or in local.mk:
 #   O=DIR               put bin/, lib/ and build/ there
 #   NVCC=               build without CUDA
 #   CUDA_ARCHS="80 90"  native code for these, and PTX for the last
 #   SANITIZE=address,undefined
+#   CLI_TESTS=FILES     the pytest files or folders to run; PYTEST_ARGS adds options
 -include local.mk
 
 O ?= .
@@ -15,6 +17,10 @@ CFLAGS ?= -O2 -g
 NVCCFLAGS ?= -O3 -lineinfo
 WERROR ?= -Werror
 OBJCOPY ?= objcopy
+CLI_TESTS ?= tests
+
+# The distribution's Python packages serve only its own interpreter, which may not be first on PATH.
+python_with = $(or $(PYTHON),$(shell python3 -c 'import $(1)' 2>/dev/null && echo python3),/usr/bin/python3)
 
 BUILD := $(O)/build
 SONAME := libweft.so.0
@@ -92,12 +98,13 @@ unit-test: $(UNIT_TESTS) $(PLUGIN)
 	@status=0; for test in $(UNIT_TESTS); do $$test || status=1; done; exit $$status
 
 cli-test: all
-	WEFT_BIN=$(abspath $(O)/bin) python3 -m pytest $(PYTEST_ARGS) tests
+	WEFT_BIN=$(abspath $(O)/bin) WEFT_CLIENT_CFLAGS='$(SANITIZER_FLAGS)' PYTHONPATH=tests/support \
+	  $(call python_with,pytest; import numpy) -m pytest $(PYTEST_ARGS) $(CLI_TESTS)
 
 test: unit-test cli-test
 
 clean:
-	$(RM) -r $(BUILD) $(O)/lib $(PROGRAMS)
+	$(RM) -r $(BUILD) $(O)/lib $(O)/share $(PROGRAMS)
 
 -include $(wildcard make/*.mk)
 -include $(shell find $(BUILD)/src $(BUILD)/tests -name '*.d' 2>/dev/null)

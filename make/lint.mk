@@ -2,8 +2,8 @@
 # make lint FILES="a.c b.py"  the same on those files alone
 # make format                 lay the code out; takes FILES too
 FILES ?= $(shell find .ci demo scripts src tests -type f -not -path 'tests/data/*' 2>/dev/null)
-PYTHON ?= python3
 
+lint_with = $(or $(PYTHON),python3)
 lint_c = $(filter %.c %.h %.cu %.cuh,$(FILES))
 lint_python = $(filter %.py,$(FILES))
 lint_typed = $(filter-out tests/%,$(lint_python))
@@ -22,9 +22,9 @@ lint-shell:
 	$(call on_files,shellcheck --external-sources,$(lint_shell))
 
 lint-python:
-	$(call on_files,$(PYTHON) -m ruff check --quiet,$(lint_python))
-	$(call on_files,$(PYTHON) -m ruff format --check --quiet,$(lint_python))
-	$(call on_files,$(PYTHON) -m mypy --no-error-summary,$(lint_typed))
+	$(call on_files,$(lint_with) -m ruff check --quiet,$(lint_python))
+	$(call on_files,$(lint_with) -m ruff format --check --quiet,$(lint_python))
+	$(call on_files,$(lint_with) -m mypy --no-error-summary,$(lint_typed))
 
 # A stamp for each C file, so that `make -j` shares the work and a second run skips what passed.
 # Headers are checked through the files that include them. nvcc's own warnings cover the kernels.
@@ -39,5 +39,5 @@ $(BUILD)/%.c.tidy: %.c .clang-tidy
 
 format:
 	$(call on_files,clang-format -i,$(lint_c))
-	$(call on_files,$(PYTHON) -m ruff check --quiet --select=I --fix,$(lint_python))
-	$(call on_files,$(PYTHON) -m ruff format --quiet,$(lint_python))
+	$(call on_files,$(lint_with) -m ruff check --quiet --select=I --fix,$(lint_python))
+	$(call on_files,$(lint_with) -m ruff format --quiet,$(lint_python))
