@@ -201,6 +201,8 @@ weft_status input_seek(input *in, int64_t position) {
   if (lseek(in->fd, position, SEEK_SET) < 0) {
     return FAIL(in->ctx, WEFT_ERROR_IO, "cannot seek: %s", strerror(errno));
   }
+  /* An scp may jump about, and want few bytes at each place. */
+  in->capacity = FIRST_BUFFER;
   in->cursor = in->end = in->buffer;
   in->end_position = in->source_taken = position;
   in->at_eof = false;

@@ -201,12 +201,30 @@ static inline weft_status read_vector_state(loader *load, int64_t *num_arcs) {
   return VEC_PUSH(load->memory, load->arrays.offsets, load->arrays.arcs.count);
 }
 
+/* How many whole states of a Lattice, up to `most`, the buffer holds, and how many arcs they have.
+ */
+static int64_t count_lattice_states(const input *in, int64_t most, int64_t *num_arcs) {
+  const char *at = in->cursor;
+  int64_t states = 0;
+  int64_t arcs = 0;
+  for (; states < most && in->end - at >= (int64_t)sizeof(lattice_state); states++) {
+    uint64_t count;
+    memcpy(&count, at + offsetof(lattice_state, num_arcs), sizeof count);
+    at += sizeof(lattice_state);
+    if (count > (in->end - at) / sizeof(lattice_arc)) break;
+    at += count * sizeof(lattice_arc);
+    arcs += (int64_t)count;
+  }
+  *num_arcs = arcs;
+  return states;
+}
+
 /* Takes the whole states of a Lattice that the buffer holds, without a check for each field. */
 static weft_status take_lattice_states(loader *load, int64_t most) {
   input *in = load->in;
   fsa_arrays *arrays = &load->arrays;
-  const int64_t num_states = LESSER(most, input_available(in) / (int64_t)sizeof(lattice_state));
-  const int64_t num_arcs = input_available(in) / (int64_t)sizeof(lattice_arc);
+  int64_t num_arcs;
+  const int64_t num_states = count_lattice_states(in, most, &num_arcs);
   TRY(VEC_RESERVE(load->memory, arrays->offsets, num_states));
   TRY(VEC_RESERVE(load->memory, arrays->finals, num_states));
   TRY(VEC_RESERVE(load->memory, load->final_columns.acoustic, num_states));
@@ -217,9 +235,7 @@ static weft_status take_lattice_states(loader *load, int64_t most) {
   int64_t state = arrays->finals.count;
   for (const int64_t last = state + num_states; state < last; state++) {
     lattice_state head;
-    if (in->end - at < (int64_t)sizeof head) break;
     memcpy(&head, at, sizeof head);
-    if ((uint64_t)head.num_arcs > (in->end - at - sizeof head) / sizeof(lattice_arc)) break;
     at += sizeof head;
     for (const int64_t end = total + head.num_arcs; total < end; total++) {
       lattice_arc arc;
