@@ -1,4 +1,5 @@
-/* Replaces some labels by epsilon. Arcs keep their places, so the arc map is the identity. */
+/* Replaces some labels by epsilon, or adds a penalty to their arcs. Arcs keep their places, so the
+ * arc map is the identity. */
 #ifndef WEFT_ALGO_RMSYMBOLS_H
 #define WEFT_ALGO_RMSYMBOLS_H
 

@@ -38,10 +38,13 @@ typedef struct {
   weft_side side;
   const int32_t *labels; /* in any order */
   int64_t num_labels;
+  /* If not 0, the labels stay and their arcs cost this much more. INFINITY removes those arcs, and
+   * connects what is left. */
+  float penalty;
 } weft_rmsymbols_options;
 
 static inline weft_rmsymbols_options weft_rmsymbols_defaults(void) {
-  const weft_rmsymbols_options defaults = {sizeof defaults, WEFT_INPUT, NULL, 0};
+  const weft_rmsymbols_options defaults = {sizeof defaults, WEFT_INPUT, NULL, 0, 0};
   return defaults;
 }
 

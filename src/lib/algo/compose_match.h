@@ -1,0 +1,18 @@
+/* Finds the arcs of one state of a composition, in the order that compose_rule.h gives. */
+#ifndef WEFT_ALGO_COMPOSE_MATCH_H
+#define WEFT_ALGO_COMPOSE_MATCH_H
+
+#include "algo/compose_rule.h"
+
+/* An arc of each operand. One that stays has instead the complement of the key that the arc leads
+ * to, as far as that is its own to say: its state, and whether the left is blocked. */
+typedef struct __attribute__((may_alias, aligned(4))) {
+  int64_t left;
+  int64_t right;
+} arc_pair;
+
+int64_t count_arc_pairs(const compose_operand *left, const compose_operand *right, uint64_t key);
+void list_arc_pairs(const compose_operand *left, const compose_operand *right, uint64_t key,
+                    arc_pair *pairs);
+
+#endif

@@ -1,0 +1,18 @@
+/* Shortest distances where there are cycles, and costs may be negative.
+ *
+ * Rounds of Dijkstra's algorithm, which takes states by (distance, number). A state that improves
+ * after its turn waits for the next round, so without negative costs there is one round, and with
+ * them no more than Bellman and Ford would need. A cycle among the parents is a negative one.
+ * Time: (arcs) log (arcs) a round. */
+#ifndef WEFT_ALGO_CYCLIC_DISTANCE_H
+#define WEFT_ALGO_CYCLIC_DISTANCE_H
+
+#include "algo/distance.h"
+#include "algo/reverse.h"
+
+/* Lowers the given distances of the plan's useful states until no arc improves one. With
+ * `entering`, arcs are followed backwards. `last_arcs` may be NULL. */
+weft_status settle_distances(const distance_plan *plan, const entering_arcs *entering,
+                             double *distances, int64_t *last_arcs);
+
+#endif

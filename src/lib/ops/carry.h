@@ -1,0 +1,22 @@
+/* What the entry points do around an algorithm that selects or reorders arcs. */
+#ifndef WEFT_OPS_CARRY_H
+#define WEFT_OPS_CARRY_H
+
+#include "fsa/columns.h"
+
+/* Only columns need a map. */
+static inline arc_map *map_if_needed(const weft_fsa *in, arc_map *map) {
+  return in->acoustic ? map : NULL;
+}
+
+/* Gives `result` the type, columns and symbols of `in`, unless it is `in`, and sets `*out` to it,
+ * retained. */
+weft_status carry_over(weft_context *ctx, weft_fsa *result, const weft_fsa *in, const arc_map *map,
+                       weft_fsa **out);
+
+/* Says why, if an operation that keeps paths has found none in an FSA that has states. */
+void warn_if_no_path(weft_context *ctx, const weft_fsa *in, const weft_fsa *result);
+
+weft_status check_side(weft_context *ctx, weft_side side);
+
+#endif

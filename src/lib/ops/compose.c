@@ -1,0 +1,91 @@
+#include "algo/compose.h"
+
+#include "base/context.h"
+#include "ops/carry.h"
+#include "ops/compose_checks.h"
+#include "weft/algorithms.h"
+
+static weft_status sort_operand(weft_context *ctx, const weft_fsa *in, weft_side side,
+                                weft_fsa **out) {
+  weft_arcsort_options options = weft_arcsort_defaults();
+  options.side = side;
+  return weft_arcsort(ctx, in, &options, out);
+}
+
+/* Puts each of the given token strings after the one that the result has in that slot. */
+static weft_status append_tokens(weft_context *ctx, weft_fsa *result, const int64_t *offsets,
+                                 const int32_t *tokens) {
+  const int64_t slots = fsa_slots(result);
+  int32_t *joined;
+  TRY(ALLOC(object_arena(ctx, result), joined, result->token_offsets[slots] + offsets[slots]));
+  int64_t count = 0;
+  for (int64_t slot = 0; slot < slots; slot++) {
+    int64_t length;
+    const int32_t *first = weft_fsa_tokens(result, slot, &length);
+    result->token_offsets[slot] = count;
+    vec_append(joined, &count, first, length, sizeof *joined);
+    vec_append(joined, &count, tokens + offsets[slot], offsets[slot + 1] - offsets[slot],
+               sizeof *joined);
+  }
+  result->token_offsets[slots] = count;
+  arena_drop(result->tokens);
+  result->tokens = joined;
+  return WEFT_OK;
+}
+
+static weft_status carry_both(weft_context *ctx, weft_fsa *result, const weft_fsa *left,
+                              const weft_fsa *right, const arc_map maps[2]) {
+  if (!right->acoustic) return fsa_carry_columns(ctx, result, left, &maps[0]);
+  TRY(fsa_carry_columns(ctx, result, right, &maps[1]));
+  if (!left->acoustic) return WEFT_OK;
+  const float *acoustic = result->acoustic;
+  const int64_t *token_offsets = result->token_offsets;
+  const int32_t *tokens = result->tokens;
+  TRY(fsa_carry_columns(ctx, result, left, &maps[0]));
+  for (int64_t slot = 0; slot < fsa_slots(result); slot++) {
+    result->acoustic[slot] += acoustic[slot];
+  }
+  if (tokens) TRY(append_tokens(ctx, result, token_offsets, tokens));
+  arena_drop(acoustic);
+  arena_drop(token_offsets);
+  arena_drop(tokens);
+  return fsa_finish(ctx, result);
+}
+
+/* A compact lattice has only words, and the right operand may have changed them. */
+static weft_status keep_output_labels(weft_context *ctx, weft_fsa *lattice) {
+  for (int64_t arc = 0; arc < lattice->num_arcs; arc++) {
+    lattice->arcs[arc].ilabel = lattice->arcs[arc].olabel;
+  }
+  fsa_set_symbols(lattice, lattice->symbols[WEFT_OUTPUT], lattice->symbols[WEFT_OUTPUT]);
+  return fsa_finish(ctx, lattice);
+}
+
+static weft_status compose_sorted(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
+                                  const weft_compose_options *options, weft_fsa **out) {
+  const double started = clock_seconds();
+  SCRATCH(memory, ctx);
+  arc_map maps[2] = {{.memory = &memory}, {.memory = &memory}};
+  OWNED weft_fsa *result = NULL;
+  TRY(algo_compose(ctx, left, right, options->connect, map_if_needed(left, &maps[0]),
+                   map_if_needed(right, &maps[1]), &result));
+  report_phase(ctx, "compose", started);
+  TRY(carry_both(ctx, result, left, right, maps));
+  fsa_set_symbols(result, left->symbols[WEFT_INPUT], right->symbols[WEFT_OUTPUT]);
+  if (result->arc_type == WEFT_ARC_COMPACT_LATTICE) TRY(keep_output_labels(ctx, result));
+  if (result->num_states == 0) TRY(explain_empty_composition(ctx, left, right));
+  *out = weft_retain(result);
+  return WEFT_OK;
+}
+
+weft_status weft_compose(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
+                         const weft_compose_options *given, weft_fsa **out) {
+  weft_compose_options options = weft_compose_defaults();
+  TAKE_OPTIONS(options, given);
+  TRY(check_composable(ctx, left, right));
+  OWNED weft_fsa *sorted_left = NULL;
+  OWNED weft_fsa *sorted_right = NULL;
+  TRY(sort_operand(ctx, left, WEFT_OUTPUT, &sorted_left));
+  TRY(sort_operand(ctx, right, WEFT_INPUT, &sorted_right));
+  return compose_sorted(ctx, sorted_left, sorted_right, &options, out);
+}

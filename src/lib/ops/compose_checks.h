@@ -1,0 +1,14 @@
+/* Why two FSAs cannot be composed, or have nothing in common. */
+#ifndef WEFT_OPS_COMPOSE_CHECKS_H
+#define WEFT_OPS_COMPOSE_CHECKS_H
+
+#include "fsa/fsa.h"
+
+/* Refuses arc types that do not go together, and embedded symbols that disagree. */
+weft_status check_composable(weft_context *ctx, const weft_fsa *left, const weft_fsa *right);
+
+/* Logs a warning that says where the sorted operands part. */
+weft_status explain_empty_composition(weft_context *ctx, const weft_fsa *left,
+                                      const weft_fsa *right);
+
+#endif

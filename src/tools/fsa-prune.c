@@ -1,0 +1,19 @@
+#include "cli/cli.h"
+
+static const char usage[] =
+    "Remove the arcs that lie on no path within --beam of the best.\n"
+    "The scales weigh the paths; the costs that are written stay unscaled.\n"
+    "Usage: fsa-prune [options] [in [out]]\n"
+    " e.g.: fsa-prune --beam=4 ark:1.lats ark:pruned.lats\n";
+
+static weft_status prune(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *options) {
+  return weft_prune(ctx, in, options, out);
+}
+
+int main(int argc, char **argv) {
+  weft_prune_options options = weft_prune_defaults();
+  const cli_option table[] = {
+      CLI_FLOAT("beam", &options.beam, "Keep paths whose cost is within this of the best"),
+      CLI_SCALES(&options.scales), CLI_END};
+  return cli_map_fsas(argc, argv, usage, table, prune, &options);
+}

@@ -1,0 +1,50 @@
+#include <math.h>
+
+#include "cli/cli.h"
+
+static const char usage[] =
+    "Replace the input labels that a file lists, as integers, by epsilon.\n"
+    "Usage: fsa-rmsymbols [options] labels [in [out]]\n"
+    " e.g.: fsa-rmsymbols disambig.int LG.fst LG.plain.fst\n"
+    "       fsa-rmsymbols --apply-to-output 'echo 7 8 |' ark:1.lats ark:2.lats\n";
+
+typedef struct {
+  weft_rmsymbols_options options;
+  bool apply_to_output;
+  bool remove_arcs;
+} settings;
+
+static weft_status settle_options(cli_app *app, void *user) {
+  settings *set = user;
+  if (set->remove_arcs && set->options.penalty != 0) {
+    return weft_fail(cli_context(app), WEFT_ERROR_ARGUMENT,
+                     "give --remove-arcs or --penalty, not both");
+  }
+  if (set->remove_arcs) set->options.penalty = INFINITY;
+  if (set->apply_to_output) set->options.side = WEFT_OUTPUT;
+  return WEFT_OK;
+}
+
+static weft_status remove_symbols(cli_entry *entry, void *user) {
+  weft_rmsymbols_options options = ((const settings *)user)->options;
+  options.labels = weft_ints_data(entry->in[0]);
+  options.num_labels = weft_ints_count(entry->in[0]);
+  return weft_rmsymbols(entry->ctx, entry->in[1], &options, (weft_fsa **)&entry->out[0]);
+}
+
+int main(int argc, char **argv) {
+  settings set = {.options = weft_rmsymbols_defaults()};
+  const cli_option table[] = {
+      CLI_BOOL("apply-to-output", &set.apply_to_output, "Look at output labels instead"),
+      CLI_BOOL("remove-arcs", &set.remove_arcs, "Remove the arcs themselves, and connect"),
+      CLI_FLOAT("penalty", &set.options.penalty, "Keep the labels, and add this to their arcs"),
+      CLI_END};
+  const cli_job job = {.usage = usage,
+                       .options = table,
+                       .inputs = {{.type = WEFT_TYPE_INTS}, {.type = WEFT_TYPE_FSA, .leads = true}},
+                       .outputs = {{.type = WEFT_TYPE_FSA}},
+                       .min_arguments = 1,
+                       .prepare = settle_options,
+                       .process = remove_symbols};
+  return cli_run_job(argc, argv, &job, &set);
+}
