@@ -90,6 +90,9 @@ $(O)/bin/%: $(BUILD)/src/tools/%.c.o $(CLI_OBJECTS) | $(O)/lib/libweft.so
 	@mkdir -p $(@D)
 	$(LINK) $^ -L$(O)/lib -Wl,-rpath,'$$ORIGIN/../lib' -lweft -lcjson -lm -o $@
 
+# A program's further files lie in a folder of its name.
+$(foreach program,$(PROGRAMS),$(eval $(program): $(call objects,src/tools/$(notdir $(program))/*.c)))
+
 # Unit tests link the objects, to reach what the library does not export.
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.c.o $(TEST_SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) $^ -Wl,-rpath,'$$ORIGIN/../../../lib' $$(pkg-config --libs check) $(LIB_LIBS) -o $@

@@ -157,7 +157,7 @@ weft_status cli_emit(cli_entry *entry, int output, const char *key, const void *
 /* Appends to out[0], which is of type WEFT_TYPE_TEXT. */
 weft_status cli_printf(cli_entry *entry, const char *format, ...) WEFT_PRINTF(2);
 /* Warns about an entry that is still written, and lists its key under `flag` in --report. */
-void cli_flag(cli_entry *entry, const char *flag, const char *message);
+void cli_flag(cli_app *app, const char *key, const char *flag, const char *message);
 
 /* The job "[in [out]]" from FSAs to FSAs. */
 typedef weft_status cli_fsa_fn(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *user);

@@ -78,9 +78,9 @@ weft_status cli_printf(cli_entry *visible, const char *format, ...) {
   return status;
 }
 
-void cli_flag(cli_entry *visible, const char *flag, const char *message) {
-  ((entry *)visible)->flag = flag;
-  weft_log(visible->ctx, WEFT_LOG_WARNING, "%s", message);
+void cli_flag(cli_app *app, const char *key, const char *flag, const char *message) {
+  console_say(&app->screen, "warning", key, message);
+  report_flag(app->report, flag, key);
 }
 
 static weft_status produce(job_run *run, entry *item, bool encode) {
@@ -156,7 +156,6 @@ weft_status entry_write(job_run *run, entry *item) {
     record(item, run->job->collect(&item->visible, run->user));
   }
   if (item->status != WEFT_OK) return report_entry_failure(run, item);
-  if (item->flag) report_flag(app->report, item->flag, item->key);
   const int64_t count = ++app->entries_done + app->entries_failed;
   const double total = item->share_read > 0 ? (double)count / item->share_read : 0;
   if (run->is_table) console_progress(&app->screen, "entries", count, (int64_t)total);

@@ -35,7 +35,6 @@ typedef struct entry {
   struct entry *next;
   weft_status status;
   char *error;
-  const char *flag;
   int64_t input_bytes;
   int64_t output_bytes;
   double share_read;

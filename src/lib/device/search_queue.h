@@ -1,0 +1,44 @@
+/* Utterances that wait for a search, and the threads that deal them to GPUs as channels come free.
+ */
+#ifndef WEFT_DEVICE_SEARCH_QUEUE_H
+#define WEFT_DEVICE_SEARCH_QUEUE_H
+
+#include "device/searcher.h"
+
+typedef enum { REQUEST_WAITING, REQUEST_TAKEN, REQUEST_DONE } request_state;
+
+/* An object. The members after `scores` are the queue's until the request is done. */
+typedef struct search_request {
+  object_header base;
+  const search_graph *graph;
+  const weft_matrix *scores;
+  struct search_request *next;
+  request_state state;
+  weft_status status;
+  gpu_error error;
+  link_vec links;
+  search_outcome outcome;
+} search_request;
+
+/* An object. Any thread may call it. */
+typedef struct search_queue search_queue;
+
+weft_status search_request_create(weft_context *ctx, const search_graph *graph,
+                                  const weft_matrix *scores, search_request **out);
+
+/* Opens no GPU. `graph` is the one that most requests use, or NULL. */
+weft_status search_queue_create(weft_context *ctx, search_settings settings,
+                                const search_graph *graph, int batch_size, search_queue **out);
+/* Opens the context's GPUs, which from then on take every request. */
+weft_status search_queue_start(weft_context *ctx, search_queue *queue);
+/* The same in the background, once. If that fails, requests stay for the CPU. */
+void search_queue_try_start(search_queue *queue);
+/* The first GPU, after search_queue_start. */
+const searcher *search_queue_holder(const search_queue *queue);
+
+void search_queue_add(search_queue *queue, search_request *request);
+/* Returns true once a GPU is done with the request, or false having taken it out of the queue, for
+ * the caller to search. `is_long` says to wait for GPUs that are still starting. */
+bool search_queue_wait(search_queue *queue, search_request *request, bool is_long);
+
+#endif

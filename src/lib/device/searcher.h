@@ -1,0 +1,42 @@
+/* The library's side of a searcher in the plug-in. */
+#ifndef WEFT_DEVICE_SEARCHER_H
+#define WEFT_DEVICE_SEARCHER_H
+
+#include "device/device.h"
+#include "device/search_table.h"
+#include "search/graph.h"
+#include "search/history.h"
+
+/* An object. Its failures are left in its own context, `ctx`. */
+typedef struct searcher {
+  object_header base;
+  weft_context *ctx;
+  gpu_handle gpu;
+  const gpu_search_table *table;
+  gpu_searcher *handle;
+  gpu_error error;
+  search_settings settings;
+  const struct searcher *holder; /* of the shared graph: itself, or one that it retains */
+  const search_graph *graph;     /* the shared one, or NULL */
+  gpu_search_graph *shared_graph;
+  int num_channels;
+  channel_task *tasks;
+  gpu_search_graph **own_graphs; /* by channel, where an utterance brought its graph */
+} searcher;
+
+/* One without channels, which opens the GPU and keeps `graph` there unless that is NULL. */
+weft_status searcher_create_holder(weft_context *ctx, int slot, search_settings settings,
+                                   const search_graph *graph, searcher **out);
+weft_status searcher_create(weft_context *ctx, const searcher *holder, int channels,
+                            searcher **out);
+/* Makes the channel's next task a new utterance. */
+weft_status searcher_begin(searcher *self, int channel, const search_graph *graph);
+/* `scores` may be NULL, and must last until the task is done. */
+void searcher_assign(searcher *self, int channel, const weft_matrix *scores, search_goal goal);
+/* A failure here concerns every channel. */
+weft_status searcher_step(searcher *self);
+/* Gives the result or the failure of a task that is done. */
+weft_status searcher_collect(searcher *self, int channel, arena *memory, link_vec *links,
+                             search_outcome *out);
+
+#endif

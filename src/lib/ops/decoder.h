@@ -1,0 +1,42 @@
+/* The inside of a decoder, which decode.c and decode_stream.c share. */
+#ifndef WEFT_OPS_DECODER_H
+#define WEFT_OPS_DECODER_H
+
+#include "base/context.h"
+#include "device/search_queue.h"
+#include "search/beam.h"
+#include "search/scores.h"
+#include "weft/search.h"
+
+struct weft_decoder {
+  object_header base;
+  weft_decode_options options; /* retains the label map */
+  search_settings settings;
+  weft_device device;
+  int threads;
+  int32_t columns;           /* that scores must have, or 0 */
+  const search_graph *graph; /* or NULL */
+  search_queue *queue;       /* NULL on the CPU alone */
+  spinlock lock;             /* for the members below */
+  int num_idle;
+  beam_search *idle[MAX_THREADS];
+  int64_t unfinished;
+  int64_t unfinished_frames;
+  double busy_since;
+  double cpu_seconds; /* of the searches that the CPU has done, */
+  int64_t cpu_frames; /* and their frames */
+};
+
+/* The decoder's graph if `fsa` is NULL. The caller releases it. */
+weft_status decoder_graph(weft_context *ctx, const weft_decoder *decoder, const weft_fsa *fsa,
+                          const search_graph **out);
+score_filter decoder_filter(const weft_decoder *decoder);
+/* A search whose buffers earlier utterances have grown, to be given back. Giving accepts NULL. */
+weft_status decoder_borrow_search(weft_context *ctx, weft_decoder *decoder, beam_search **out);
+void decoder_return_search(weft_decoder *decoder, beam_search *search);
+/* Makes the lattice, and reports the utterance's counts. */
+weft_status decoder_conclude(weft_context *ctx, const weft_decoder *decoder,
+                             const search_graph *graph, const score_filter *filter,
+                             const search_outcome *outcome, weft_search_end *end, weft_fsa **out);
+
+#endif

@@ -1,0 +1,377 @@
+/* Each step of a frame is its own loop over flat arrays. That keeps most of them free of branches,
+ * and lets each fetch the graph's memory well ahead of its use. */
+#include "search/beam.h"
+
+#include "search/select.h"
+
+enum { LOOK_AHEAD = 12, LEAST_TABLE_BITS = 6 };
+#define EMPTY_SLOT UINT32_MAX
+
+typedef struct {
+  uint32_t state;
+  float cost;
+} token;
+
+typedef struct {
+  uint32_t state;
+  uint32_t token;
+} slot;
+
+typedef struct {
+  uint32_t first_arc;
+  uint32_t end_arc;
+  uint32_t token;
+  float above_best;
+} active_token;
+
+typedef struct {
+  uint32_t arc;
+  uint32_t source;
+  float cost;
+} candidate;
+
+/* A token with input epsilons that has just reached this cost. */
+typedef struct {
+  uint32_t token;
+  float cost;
+} improvement;
+
+struct beam_search {
+  object_header base;
+  search_settings settings;
+  const search_graph *graph;
+  search_facts facts;
+  float beam;
+  uint32_t best_token;
+  int table_bits;
+  VEC(slot) table;
+  VEC(token) tokens;
+  VEC(active_token) active;
+  VEC(candidate) candidates;
+  VEC(improvement) queue;
+  VEC(uint64_t) keys;
+  float_vec label_costs;
+  history past;
+  link_vec result;
+};
+
+static arena *memory_of(beam_search *search) {
+  return &search->base.memory;
+}
+
+weft_status beam_create(weft_context *ctx, search_settings settings, beam_search **out) {
+  TRY(OBJECT_CREATE(ctx, *out, NULL));
+  (*out)->settings = settings;
+  return WEFT_OK;
+}
+
+static inline slot *find_slot(slot *table, int bits, uint32_t state) {
+  const uint32_t mask = (uint32_t)(((uint64_t)1 << bits) - 1);
+  uint32_t at = state * 0x9E3779B1U >> (32 - bits);
+  while ((table[at].state != state) & (table[at].state != EMPTY_SLOT)) {
+    at = (at + 1) & mask;
+  }
+  return &table[at];
+}
+
+/* Makes room for `extra` more tokens and as many links. */
+static weft_status reserve_tokens(beam_search *search, int64_t extra) {
+  arena *memory = memory_of(search);
+  TRY(VEC_RESERVE(memory, search->tokens, extra + 1));
+  TRY(VEC_RESERVE(memory, search->queue, extra + 1));
+  TRY(VEC_RESERVE(memory, search->past.links, extra));
+  const int64_t tokens = search->tokens.count + extra;
+  if (2 * tokens < search->table.count) return WEFT_OK;
+  int bits = LEAST_TABLE_BITS;
+  while (bits < 32 && ((int64_t)1 << bits) < 3 * tokens) {
+    bits++;
+  }
+  search->table.count = 0;
+  TRY(VEC_RESERVE(memory, search->table, (int64_t)1 << bits));
+  search->table.count = (int64_t)1 << bits;
+  search->table_bits = bits;
+  memset(search->table.data, 0xFF, search->table.count * sizeof(slot));
+  for (uint32_t index = 0; index < search->tokens.count; index++) {
+    const uint32_t state = search->tokens.data[index].state;
+    *find_slot(search->table.data, bits, state) = (slot){state, index};
+  }
+  return WEFT_OK;
+}
+
+/* Records a link at `cost`, which stands in for its slack until the frame is settled. */
+static inline void reach(beam_search *search, uint32_t state, history_link link) {
+  const float cost = link.slack;
+  slot *found = find_slot(search->table.data, search->table_bits, state);
+  const uint32_t fresh = (uint32_t)search->tokens.count;
+  link.target = LESSER(found->token, fresh);
+  *found = (slot){state, link.target};
+  search->tokens.data[fresh] = (token){state, INFINITY};
+  search->tokens.count += link.target == fresh;
+  token *target = &search->tokens.data[link.target];
+  search->queue.data[search->queue.count] = (improvement){link.target, cost};
+  search->queue.count += (cost < target->cost) & state_has_epsilons(search->graph, state);
+  target->cost = LESSER(target->cost, cost);
+  search->past.links.data[search->past.links.count++] = link;
+}
+
+static void fetch_epsilons(const beam_search *search, int64_t begin, int64_t end) {
+  const search_graph *graph = search->graph;
+  for (int64_t i = begin; i < end; i++) {
+    const uint32_t state = search->tokens.data[search->queue.data[i].token].state;
+    __builtin_prefetch(&graph->epsilons[graph->epsilon_offsets[state]]);
+  }
+}
+
+/* An epsilon link has no acoustic cost, and until the frame is settled keeps there the cost that
+ * its source had. */
+static weft_status follow_epsilons(beam_search *search, float cutoff) {
+  const search_graph *graph = search->graph;
+  int64_t fetched = 0;
+  for (int64_t i = 0; i < search->queue.count; i++) {
+    if (i == fetched) {
+      fetched = search->queue.count;
+      fetch_epsilons(search, i, fetched);
+    }
+    const improvement from = search->queue.data[i];
+    const token source = search->tokens.data[from.token];
+    if (source.cost != from.cost) continue;
+    const uint32_t begin = graph->epsilon_offsets[source.state];
+    const uint32_t end = graph->epsilon_offsets[source.state + 1];
+    search->facts.arcs += end - begin;
+    for (const epsilon_arc *arc = graph->epsilons + begin; arc < graph->epsilons + end; arc++) {
+      const float cost = source.cost + arc->cost;
+      if (cost > cutoff) continue;
+      TRY(reserve_tokens(search, 1));
+      reach(search, arc->next, (history_link){from.token, 0, arc->arc, cost, source.cost});
+    }
+  }
+  return WEFT_OK;
+}
+
+/* Turns the new links' costs into slacks, and drops those that are too slack or out of date. */
+static weft_status settle_links(beam_search *search, int64_t first, int64_t first_epsilon) {
+  history *past = &search->past;
+  const token *tokens = search->tokens.data;
+  const float beam = search->settings.lattice_beam;
+  history_frame frame = {.first = first, .tokens = search->tokens.count, .traced = NO_TOKEN};
+  int64_t kept = first;
+  for (int64_t i = first; i < first_epsilon; i++) {
+    history_link link = past->links.data[i];
+    link.slack -= tokens[link.target].cost;
+    past->links.data[kept] = link;
+    kept += link.slack <= beam;
+  }
+  frame.first_epsilon = kept;
+  for (int64_t i = first_epsilon; i < past->links.count; i++) {
+    history_link link = past->links.data[i];
+    const bool is_current = link.acoustic == tokens[link.source].cost;
+    link.slack -= tokens[link.target].cost;
+    link.acoustic = 0;
+    past->links.data[kept] = link;
+    kept += is_current & (link.slack <= beam);
+  }
+  frame.end = past->links.count = kept;
+  return VEC_PUSH(memory_of(search), past->frames, frame);
+}
+
+static inline uint64_t key_of(token item) {
+  return token_key(float_rank(item.cost), item.state);
+}
+
+static uint32_t find_best_token(const beam_search *search) {
+  const token *tokens = search->tokens.data;
+  uint32_t best = 0;
+  for (uint32_t index = 1; index < search->tokens.count; index++) {
+    if (tokens[index].cost > tokens[best].cost) continue;
+    if (key_of(tokens[index]) < key_of(tokens[best])) best = index;
+  }
+  return best;
+}
+
+/* The key of the last token to expand. Sets the beam of the next frame. */
+static weft_status find_last_key(beam_search *search, float best, uint64_t *last_key) {
+  const search_settings settings = search->settings;
+  const uint32_t total = (uint32_t)search->tokens.count;
+  const float limit = frame_cutoff(best, settings.beam);
+  uint32_t within = 0;
+  for (uint32_t index = 0; index < total; index++) {
+    within += search->tokens.data[index].cost <= limit;
+  }
+  const uint32_t wanted = tokens_to_expand(settings, total, within);
+  *last_key = token_key(float_rank(limit), UINT32_MAX);
+  if (wanted != within) {
+    TRY(VEC_RESERVE(memory_of(search), search->keys, total));
+    for (uint32_t index = 0; index < total; index++) {
+      search->keys.data[index] = key_of(search->tokens.data[index]);
+    }
+    *last_key = select_key(search->keys.data, total, wanted - 1);
+  }
+  search->beam = next_beam(settings, total, within, float_from_rank(*last_key >> 32) - best);
+  return WEFT_OK;
+}
+
+static weft_status choose_active_tokens(beam_search *search) {
+  const token *tokens = search->tokens.data;
+  const int64_t *offsets = search->graph->fsa->offsets;
+  search->best_token = find_best_token(search);
+  const float best = tokens[search->best_token].cost;
+  uint64_t last_key;
+  TRY(find_last_key(search, best, &last_key));
+  search->active.count = 0;
+  TRY(VEC_RESERVE(memory_of(search), search->active, search->tokens.count + LOOK_AHEAD));
+  active_token *active = search->active.data;
+  int64_t count = 0;
+  for (uint32_t index = 0; index < search->tokens.count; index++) {
+    active[count].token = index;
+    count += key_of(tokens[index]) <= last_key;
+  }
+  for (int64_t i = 0; i < count; i++) {
+    const token item = tokens[active[i].token];
+    active[i].first_arc = (uint32_t)offsets[item.state];
+    active[i].end_arc = (uint32_t)offsets[item.state + 1];
+    active[i].above_best = item.cost - best;
+  }
+  memset(active + count, 0, LOOK_AHEAD * sizeof *active);
+  search->active.count = count;
+  return WEFT_OK;
+}
+
+static weft_status open_frame(beam_search *search, int64_t candidates) {
+  search->tokens.count = search->table.count = search->queue.count = 0;
+  return reserve_tokens(search, candidates);
+}
+
+static weft_status close_frame(beam_search *search, int64_t first_link, float cutoff) {
+  const int64_t first_epsilon = search->past.links.count;
+  TRY(follow_epsilons(search, cutoff));
+  TRY(settle_links(search, first_link, first_epsilon));
+  search->facts.tokens += search->tokens.count;
+  TRY(history_prune_early(memory_of(search), &search->past, search->settings.lattice_beam));
+  return choose_active_tokens(search);
+}
+
+weft_status beam_begin(weft_context *ctx, beam_search *search, const search_graph *graph) {
+  object_arena(ctx, search);
+  search->graph = graph;
+  search->facts = (search_facts){0};
+  history_clear(&search->past);
+  TRY(open_frame(search, 1));
+  reach(search, graph->fsa->start, (history_link){.arc = NO_ARC});
+  return close_frame(search, 0, frame_cutoff(0, search->settings.beam));
+}
+
+/* Epsilon costs infinity here, which keeps a test out of the loop over arcs. */
+static weft_status price_labels(beam_search *search, const float *row) {
+  const search_graph *graph = search->graph;
+  TRY(VEC_RESERVE(memory_of(search), search->label_costs, (int64_t)graph->max_label + 1));
+  for (int64_t label = 0; label <= graph->max_label; label++) {
+    const int32_t column = column_of_label(graph, (int32_t)label);
+    const bool is_read = column >= 0 && column < graph->columns;
+    search->label_costs.data[label] =
+        is_read ? acoustic_cost(search->settings, row[column]) : INFINITY;
+  }
+  return WEFT_OK;
+}
+
+/* The least candidate is seldom far below this, so most others can be rejected at once. */
+static float least_from_best_token(const beam_search *search) {
+  const weft_fsa *fsa = search->graph->fsa;
+  const uint32_t state = search->tokens.data[search->best_token].state;
+  float least = INFINITY;
+  for (int64_t index = fsa->offsets[state]; index < fsa->offsets[state + 1]; index++) {
+    const weft_arc *arc = &fsa->arcs[index];
+    least = LESSER(least, candidate_cost(0, arc->cost, search->label_costs.data[arc->ilabel]));
+  }
+  return least;
+}
+
+static weft_status gather_candidates(beam_search *search, float *cutoff) {
+  const weft_arc *arcs = search->graph->fsa->arcs;
+  const float *label_costs = search->label_costs.data;
+  const active_token *active = search->active.data;
+  float least = least_from_best_token(search);
+  int64_t visited = 0;
+  search->candidates.count = 0;
+  for (int64_t i = 0; i < search->active.count; i++) {
+    __builtin_prefetch(arcs + active[i + LOOK_AHEAD].first_arc);
+    __builtin_prefetch((const char *)(arcs + active[i + LOOK_AHEAD].end_arc) - 1);
+    const active_token from = active[i];
+    const float limit = frame_cutoff(least, search->beam);
+    TRY(VEC_RESERVE(memory_of(search), search->candidates, from.end_arc - from.first_arc));
+    candidate *found = search->candidates.data;
+    int64_t count = search->candidates.count;
+    for (uint32_t arc = from.first_arc; arc < from.end_arc; arc++) {
+      const float cost =
+          candidate_cost(from.above_best, arcs[arc].cost, label_costs[arcs[arc].ilabel]);
+      found[count] = (candidate){arc, from.token, cost};
+      count += cost <= limit;
+      least = LESSER(least, cost);
+    }
+    search->candidates.count = count;
+    visited += from.end_arc - from.first_arc;
+  }
+  search->facts.arcs += visited;
+  *cutoff = frame_cutoff(least, search->beam);
+  return WEFT_OK;
+}
+
+static weft_status read_frame(beam_search *search, const float *row) {
+  float cutoff;
+  TRY(price_labels(search, row));
+  TRY(gather_candidates(search, &cutoff));
+  candidate *candidates = search->candidates.data;
+  int64_t count = 0;
+  for (int64_t i = 0; i < search->candidates.count; i++) {
+    const candidate item = candidates[i];
+    candidates[count] = item;
+    count += item.cost <= cutoff;
+  }
+  search->facts.is_stuck = count == 0;
+  if (search->facts.is_stuck) return WEFT_OK;
+  const search_graph *graph = search->graph;
+  const int64_t first_link = search->past.links.count;
+  TRY(open_frame(search, count));
+  for (const candidate *item = candidates; item < candidates + count; item++) {
+    const weft_arc *arc = &graph->fsa->arcs[item->arc];
+    __builtin_prefetch(&graph->fsa->offsets[arc->next]);
+    const float acoustic = -row[column_of_label(graph, arc->ilabel)];
+    reach(search, arc->next, (history_link){item->source, 0, item->arc, item->cost, acoustic});
+  }
+  return close_frame(search, first_link, cutoff);
+}
+
+weft_status beam_advance(weft_context *ctx, beam_search *search, const weft_matrix *scores) {
+  object_arena(ctx, search);
+  for (int64_t row = 0; row < scores->rows && !search->facts.is_stuck; row++) {
+    TRY(read_frame(search, scores->data + row * scores->columns));
+  }
+  return WEFT_OK;
+}
+
+weft_status beam_trace(weft_context *ctx, beam_search *search, search_outcome *out) {
+  search->result.count = 0;
+  TRY(history_trace(object_arena(ctx, search), &search->past, search->best_token, &search->result));
+  *out = (search_outcome){search->result.data, search->result.count, search->facts};
+  return WEFT_OK;
+}
+
+weft_status beam_finish(weft_context *ctx, beam_search *search, search_outcome *out) {
+  arena *memory = object_arena(ctx, search);
+  const token *tokens = search->tokens.data;
+  TRY(VEC_RESERVE(memory, search->past.extras, search->tokens.count));
+  float *extras = search->past.extras.data;
+  float best = INFINITY;
+  for (int64_t i = 0; i < search->tokens.count; i++) {
+    extras[i] = tokens[i].cost + search->graph->fsa->finals[tokens[i].state];
+    best = LESSER(best, extras[i]);
+  }
+  const bool is_partial = search->facts.is_stuck || best == INFINITY;
+  for (int64_t i = 0; i < search->tokens.count; i++) {
+    extras[i] = is_partial ? tokens[i].cost - tokens[search->best_token].cost : extras[i] - best;
+  }
+  search->facts.is_partial = is_partial;
+  search->result.count = 0;
+  TRY(history_finish(memory, &search->past, search->settings.lattice_beam, &search->result));
+  *out = (search_outcome){search->result.data, search->result.count, search->facts};
+  return WEFT_OK;
+}

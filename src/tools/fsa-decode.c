@@ -1,0 +1,103 @@
+#include <stdlib.h>
+
+#include "fsa-decode/decoding.h"
+
+static const char usage[] =
+    "Search a graph for the paths that best fit each matrix of scores, and write them as "
+    "lattices.\n"
+    "Scores are log-probabilities, a row a frame. The input label i reads column i-1, unless\n"
+    "--model or --label-map says otherwise. The graph may be a table, with one for each key.\n"
+    "Usage: fsa-decode [options] graph [scores [lattices]]\n"
+    " e.g.: fsa-decode --beam=15 --lattice-beam=8 graph/graph.fst ark:scores.ark ark:1.lats\n"
+    "       fsa-decode --model=final.mdl --acoustic-scale=0.1 HCLG.fst scp:loglikes.scp ark:-\n";
+
+static weft_status prepare(cli_app *app, void *user) {
+  decoding *job = user;
+  weft_context *ctx = cli_context(app);
+  weft_ints **map = (weft_ints **)&job->options.label_map;
+  if (job->model && job->label_map) {
+    return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "give --model or --label-map, not both");
+  }
+  if (!job->chunks && (job->partials || job->words)) {
+    return weft_fail(ctx, WEFT_ERROR_ARGUMENT,
+                     "--partials and --words go with --chunks; fsa-best-path gives transcripts");
+  }
+  if (job->label_map) TRY(weft_read_label_map(ctx, job->label_map, map));
+  if (job->model) TRY(weft_read_transition_model(ctx, job->model, map));
+  job->options.exact_columns = job->model != NULL;
+  if (!job->chunks) preview_work(app);
+  return WEFT_OK;
+}
+
+static weft_status start(cli_app *app, const void **shared, void *user) {
+  decoding *job = user;
+  if (job->chunks) cli_run_serially(app);
+  OWNED const weft_fsa *graph = shared[GRAPH];
+  shared[GRAPH] = NULL;
+  return weft_decoder_create(cli_context(app), graph, &job->options, &job->decoder);
+}
+
+static weft_status submit(cli_entry *entry, void *user) {
+  const decoding *job = user;
+  if (job->chunks) return WEFT_OK;
+  return weft_decoder_submit(entry->ctx, job->decoder, entry->in[GRAPH], entry->in[SCORES],
+                             (weft_decoding **)&entry->held);
+}
+
+static weft_status process(cli_entry *entry, void *user) {
+  decoding *job = user;
+  if (job->chunks) return decode_chunk(entry, job);
+  weft_search_end end;
+  TRY(weft_decoding_wait(entry->ctx, entry->held, &end, (weft_fsa **)&entry->out[LATTICES]));
+  flag_partial_result(entry->app, entry->key, end);
+  return WEFT_OK;
+}
+
+static weft_status finish(cli_app *app, void *job) {
+  return end_utterance(app, job);
+}
+
+static void close_job(void *user) {
+  const decoding *job = user;
+  free(job->key);
+  weft_release(job->stream);
+  weft_release(job->decoder);
+  weft_release(job->options.label_map);
+}
+
+int main(int argc, char **argv) {
+  decoding job = {.options = weft_decode_defaults()};
+  weft_decode_options *options = &job.options;
+  const cli_option table[] = {
+      CLI_FLOAT("beam", &options->beam, "Follow paths whose cost is within this of the best"),
+      CLI_INT("max-active", &options->max_active, "Follow at most this many states a frame"),
+      CLI_INT("min-active", &options->min_active, "Follow at least this many"),
+      CLI_FLOAT("lattice-beam", &options->lattice_beam,
+                "Write paths within this; 0: only the best"),
+      CLI_FLOAT("acoustic-scale", &options->acoustic_scale, "Weight of the scores in the search"),
+      CLI_STRING("model", &job.model, "Kaldi model whose transition-ids label the graph"),
+      CLI_STRING("label-map", &job.label_map, "File of 'label column' lines"),
+      CLI_FLOAT("skip-blank", &options->skip_blank,
+                "Search a run of frames as one if blank is likelier than this; 0 is off"),
+      CLI_INT("blank-column", &options->blank_column, "For --skip-blank"),
+      CLI_INT("batch-size", &options->batch_size, "Utterances on a GPU at once"),
+      CLI_BOOL("chunks", &job.chunks, "Consecutive entries with one key are one utterance"),
+      CLI_STRING("partials", &job.partials, "Table for the words so far, after each chunk"),
+      CLI_SYMBOLS("words", &job.words, "Symbols for those words"),
+      CLI_END};
+  const cli_job steps = {
+      .usage = usage,
+      .options = table,
+      .inputs = {{.type = WEFT_TYPE_FSA}, {.type = WEFT_TYPE_MATRIX, .leads = true}},
+      .outputs = {{.type = WEFT_TYPE_FSA},
+                  {.type = WEFT_TYPE_TOKENS, .option = &job.partials, .always_table = true}},
+      .min_arguments = 1,
+      .uses_gpu = true,
+      .prepare = prepare,
+      .start = start,
+      .submit = submit,
+      .process = process,
+      .finish = finish,
+      .close = close_job};
+  return cli_run_job(argc, argv, &steps, &job);
+}

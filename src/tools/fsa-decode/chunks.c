@@ -1,0 +1,75 @@
+/* --chunks: consecutive entries with one key are one utterance. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "fsa-decode/decoding.h"
+
+weft_status end_utterance(cli_app *app, decoding *job) {
+  OWNED weft_stream *stream = job->stream;
+  job->stream = NULL;
+  if (!stream) return WEFT_OK;
+  OWNED weft_fsa *lattice = NULL;
+  weft_search_end end;
+  const weft_status status = weft_stream_finish(cli_context(app), stream, &end, &lattice);
+  if (status != WEFT_OK) {
+    return weft_fail(cli_context(app), status, "ending %s: %s", job->key,
+                     weft_error(cli_context(app)));
+  }
+  flag_partial_result(app, job->key, end);
+  return cli_put(app, LATTICES, job->key, lattice);
+}
+
+static weft_status begin_utterance(cli_entry *entry, decoding *job) {
+  TRY(end_utterance(entry->app, job));
+  free(job->key);
+  job->key = strdup(entry->key);
+  if (!job->key) return weft_fail(entry->ctx, WEFT_ERROR_MEMORY, "out of memory");
+  return weft_stream_create(entry->ctx, job->decoder, entry->in[GRAPH], &job->stream);
+}
+
+static weft_status spell_words(weft_context *ctx, const decoding *job, weft_tokens **out) {
+  int64_t count;
+  const int32_t *labels = weft_stream_words(job->stream, &count);
+  TRY(weft_tokens_create(ctx, out));
+  for (int64_t i = 0; i < count; i++) {
+    char number[16];
+    const char *word = job->words ? weft_symbols_name(job->words, labels[i]) : number;
+    if (!job->words) snprintf(number, sizeof number, "%" PRId32, labels[i]);
+    if (!word) {
+      return weft_fail(ctx, WEFT_ERROR_INPUT, "%s has no word for the label %" PRId32,
+                       weft_symbols_title(job->words), labels[i]);
+    }
+    TRY(weft_tokens_add(ctx, *out, word, strlen(word)));
+  }
+  return WEFT_OK;
+}
+
+static weft_status log_words(weft_context *ctx, const weft_tokens *words) {
+  enum { SHOWN_WORDS = 40 };
+  const int64_t count = weft_tokens_count(words);
+  OWNED weft_text *line = NULL;
+  TRY(weft_text_create(ctx, &line));
+  TRY(weft_text_printf(ctx, line, "so far:%s", count > SHOWN_WORDS ? " ..." : ""));
+  for (int64_t i = count > SHOWN_WORDS ? count - SHOWN_WORDS : 0; i < count; i++) {
+    TRY(weft_text_printf(ctx, line, " %s", weft_tokens_at(words, i)));
+  }
+  size_t length;
+  const char *text = weft_text_data(line, &length);
+  weft_log(ctx, WEFT_LOG_INFO, "%.*s", (int)length, text);
+  return WEFT_OK;
+}
+
+weft_status decode_chunk(cli_entry *entry, decoding *job) {
+  if (!job->key || strcmp(job->key, entry->key) != 0) TRY(begin_utterance(entry, job));
+  if (!job->stream) return weft_fail(entry->ctx, WEFT_ERROR_INPUT, "an earlier chunk failed");
+  const weft_status status = weft_stream_feed(entry->ctx, job->stream, entry->in[SCORES]);
+  if (status != WEFT_OK) {
+    weft_release(job->stream);
+    job->stream = NULL;
+    return status;
+  }
+  TRY(spell_words(entry->ctx, job, (weft_tokens **)&entry->out[PARTIALS]));
+  return job->partials ? WEFT_OK : log_words(entry->ctx, entry->out[PARTIALS]);
+}

@@ -1,0 +1,31 @@
+/* What the parts of fsa-decode share. */
+#ifndef WEFT_TOOLS_DECODING_H
+#define WEFT_TOOLS_DECODING_H
+
+#include "cli/cli.h"
+
+enum { GRAPH, SCORES };
+enum { LATTICES, PARTIALS };
+
+typedef struct {
+  weft_decode_options options;
+  const char *model;
+  const char *label_map;
+  const char *partials;
+  const weft_symbols *words;
+  bool chunks;
+  weft_decoder *decoder;
+  char *key; /* of the utterance whose chunks are coming */
+  weft_stream *stream;
+} decoding;
+
+/* Tells the library how much work is coming, where that shows without consuming any input. */
+void preview_work(cli_app *app);
+/* Warns, and flags the key in the report, unless the search was complete. */
+void flag_partial_result(cli_app *app, const char *key, weft_search_end end);
+
+weft_status decode_chunk(cli_entry *entry, decoding *job);
+/* Writes the lattice of the utterance whose chunks have come, if there is one. */
+weft_status end_utterance(cli_app *app, decoding *job);
+
+#endif
