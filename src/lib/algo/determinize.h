@@ -35,8 +35,7 @@
 
 /* An input that is ready to be determinized. */
 typedef struct {
-  /* Has no cycle of input epsilons, and every arc lies on a path of finite cost. States keep the
-   * numbers that the caller gave them. The start is WEFT_NO_STATE if there is no path. */
+  /* Is connected, has no infinite arc and no cycle of input epsilons. It may be empty. */
   const weft_fsa *fsa;
   /* NULL without input epsilons. Else 0 for a state that has none, and higher at the source of an
    * epsilon arc than at its end. */
@@ -45,7 +44,19 @@ typedef struct {
   float delta;
   int32_t max_states;
   const weft_symbols *symbols[2]; /* for messages, by weft_side; may be NULL */
+  /* For messages: the caller's numbers of the first states. NULL if they have not changed. */
+  const int32_t *names;
+  int32_t num_names;
 } det_input;
+
+static inline int32_t det_state_name(const det_input *input, int32_t state) {
+  return input->names && state < input->num_names ? input->names[state] : state;
+}
+
+/* Sets `fsa`, `epsilon_rank` and `names` (from `memory`) for `in`, given the other fields. The
+ * caller releases `*held`, which is the same as `fsa`. Fails if an epsilon cycle has no finite
+ * meaning. */
+weft_status det_prepare(arena *memory, const weft_fsa *in, det_input *input, weft_fsa **held);
 
 /* The result has no symbol tables and the standard arc type. */
 weft_status algo_determinize(weft_context *ctx, const det_input *input, weft_fsa **out);

@@ -1,6 +1,6 @@
 /* Encoded minimization: the quotient by the coarsest bisimulation, where an arc's symbol is its two
  * labels and its rounded cost. On a deterministic input that is the minimal automaton over those
- * symbols. Takes O(m log m) time for m arcs.
+ * symbols. For m arcs it takes O(m log^2 m) time at worst.
  *
  * These rules fix every byte of the result, whatever the order of refinement:
  *

@@ -33,7 +33,7 @@ WEFT_API weft_status weft_determinize(weft_context *ctx, const weft_fsa *in,
 
 typedef struct {
   size_t size;
-  weft_semiring semiring; /* in which to push */
+  weft_semiring semiring; /* tropical: arcs that become equal count once; log: all are kept */
   float delta;            /* costs are rounded to multiples of this; 0: not at all */
   bool push;              /* first move costs towards the start, so that more states merge */
 } weft_minimize_options;

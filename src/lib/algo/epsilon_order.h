@@ -1,0 +1,20 @@
+/* Puts input epsilons in order, so that a closure is one pass with no tolerance. */
+#ifndef WEFT_ALGO_EPSILON_ORDER_H
+#define WEFT_ALGO_EPSILON_ORDER_H
+
+#include "algo/determinize.h"
+
+/* Numbers the strongly connected components of the input-epsilon arcs (Tarjan 1972), in linear
+ * time. A state without such arcs has rank 0; an arc between components leads to a lower rank. */
+weft_status rank_epsilons(arena *memory, const weft_fsa *fsa, int32_t **ranks, bool *has_cycle);
+
+static inline bool is_on_epsilon_cycle(const int32_t *ranks, int32_t source, weft_arc arc) {
+  return arc.ilabel == WEFT_EPSILON && ranks[source] == ranks[arc.next];
+}
+
+/* An equivalent FSA without cycles of input epsilons, whose arcs must have no output. States keep
+ * their numbers and incoming arcs. Fails, naming a state, if a cycle's cost is negative or, in the
+ * log semiring, the sum over the cycles diverges. */
+weft_status break_epsilon_cycles(weft_context *ctx, const det_input *input, weft_fsa **out);
+
+#endif
