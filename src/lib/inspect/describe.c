@@ -1,0 +1,79 @@
+/* The facts about an FSA that take more than the scan that every FSA has had. Linear time, but for
+ * sorting the labels of each state whose arcs are not sorted. */
+#include <stdlib.h>
+
+#include "algo/reach.h"
+#include "algo/topsort.h"
+#include "inspect/results.h"
+#include "weft/inspect.h"
+
+static bool is_weight(float cost) {
+  return cost != 0 && cost != INFINITY;
+}
+
+static void count_arcs(const weft_fsa *fsa, weft_facts *facts) {
+  for (int64_t index = 0; index < fsa->num_arcs; index++) {
+    const weft_arc arc = fsa->arcs[index];
+    facts->input_epsilons += arc.ilabel == WEFT_EPSILON;
+    facts->output_epsilons += arc.olabel == WEFT_EPSILON;
+    facts->epsilons += (arc.ilabel | arc.olabel) == WEFT_EPSILON;
+    facts->max_ilabel = GREATER(facts->max_ilabel, arc.ilabel);
+    facts->max_olabel = GREATER(facts->max_olabel, arc.olabel);
+    facts->weighted = facts->weighted || is_weight(arc.cost);
+  }
+  for (int32_t state = 0; state < fsa->num_states; state++) {
+    const int64_t count = fsa->offsets[state + 1] - fsa->offsets[state];
+    facts->max_arcs_per_state = GREATER(facts->max_arcs_per_state, count);
+    facts->final_states += fsa->finals[state] != INFINITY;
+    facts->weighted |= is_weight(fsa->finals[state]);
+  }
+  for (int64_t slot = 0; fsa->acoustic && slot < fsa_slots(fsa); slot++) {
+    facts->weighted |= is_weight(fsa->acoustic[slot]);
+  }
+}
+
+static int compare_labels(const void *a, const void *b) {
+  return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+/* `labels` has room for those of any state. */
+static bool is_deterministic(const weft_fsa *fsa, weft_side side, int32_t *labels) {
+  const bool is_sorted =
+      fsa->properties & (side == WEFT_INPUT ? WEFT_ILABEL_SORTED : WEFT_OLABEL_SORTED);
+  for (int32_t state = 0; state < fsa->num_states; state++) {
+    const int64_t count = fsa->offsets[state + 1] - fsa->offsets[state];
+    for (int64_t i = 0; i < count; i++) {
+      labels[i] = arc_label(&fsa->arcs[fsa->offsets[state] + i], side);
+    }
+    if (!is_sorted && count > 2) qsort(labels, count, sizeof *labels, compare_labels);
+    for (int64_t i = 1; i < count; i++) {
+      if (labels[i] == labels[i - 1]) return false;
+    }
+  }
+  return true;
+}
+
+static weft_status count_connected(weft_context *ctx, const weft_fsa *fsa, weft_facts *facts) {
+  SCRATCH(scratch, ctx);
+  useful_states useful;
+  TRY(find_useful_states(&scratch, fsa, false, &useful));
+  facts->connected_states = facts->accessible_states = facts->coaccessible_states = useful.count;
+  if (useful.count == fsa->num_states) return WEFT_OK;
+  return count_reachable_states(ctx, fsa, &facts->accessible_states, &facts->coaccessible_states);
+}
+
+weft_status weft_describe(weft_context *ctx, const weft_fsa *fsa, weft_facts *facts) {
+  SCRATCH(scratch, ctx);
+  weft_facts found = {0};
+  count_arcs(fsa, &found);
+  int32_t *labels;
+  TRY(ALLOC(&scratch, labels, found.max_arcs_per_state));
+  found.input_deterministic = is_deterministic(fsa, WEFT_INPUT, labels);
+  found.output_deterministic = is_deterministic(fsa, WEFT_OUTPUT, labels);
+  TRY(count_connected(ctx, fsa, &found));
+  int32_t *order;
+  TRY(find_topological_order(&scratch, fsa, &order));
+  found.cyclic = !order;
+  GIVE_RESULT(facts, found);
+  return WEFT_OK;
+}
