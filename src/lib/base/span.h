@@ -78,11 +78,8 @@ static inline bool span_cut(span *rest, char separator, span *head) {
 /* Takes the next line off the front of `rest`, without its LF or CRLF; false if there is none. */
 static inline bool span_next_line(span *rest, span *line) {
   if (rest->length == 0) return false;
-  const char *newline = memchr(rest->data, '\n', rest->length);
-  *line = (span){rest->data, newline ? (size_t)(newline - rest->data) : rest->length};
-  const size_t taken = line->length + (newline != NULL);
-  *rest = (span){rest->data + taken, rest->length - taken};
-  while (line->length > 0 && line->data[line->length - 1] == '\r') {
+  span_cut(rest, '\n', line);
+  while (span_ends_with(*line, "\r")) {
     line->length--;
   }
   return true;

@@ -1,0 +1,21 @@
+/* Outputs that belong together: none is replaced until all are whole. */
+#ifndef WEFT_CLI_FILES_H
+#define WEFT_CLI_FILES_H
+
+#include "cli/cli.h"
+
+typedef struct {
+  const char *name; /* NULL: not wanted */
+  weft_type type;
+  const void *object;
+} cli_file;
+
+/* Each takes up to CLI_MAX_PORTS files. */
+weft_status cli_write_files(cli_app *app, const cli_file *files, int count);
+/* Creates the folder, and those above it, if need be. */
+weft_status cli_write_folder(cli_app *app, const char *folder, const cli_file *files, int count);
+
+/* Fails if cli_write_folder plainly would, so that no long job is run in vain. Creates nothing. */
+weft_status cli_check_folder(cli_app *app, const char *folder);
+
+#endif

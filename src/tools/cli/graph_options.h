@@ -1,0 +1,31 @@
+/* The options that the programs for decoding graphs share. */
+#ifndef WEFT_CLI_GRAPH_OPTIONS_H
+#define WEFT_CLI_GRAPH_OPTIONS_H
+
+#include "cli/cli.h"
+
+#define CLI_TOKENS(name) \
+  CLI_STRING("tokens", name, "The score columns: 'symbol column' lines, a symbol a line, or JSON")
+
+#define CLI_BLANK(options)                                                                     \
+  CLI_STRING("blank", &(options)->blank, "The blank token, if not named like <blk> or <pad>"), \
+      CLI_INT("blank-column", &(options)->blank_column,                                        \
+              "The blank's column, in place of its name")
+
+#define CLI_TOPOLOGY(value)                              \
+  CLI_CHOICE("topology", value, "auto|standard|compact", \
+             "Of CTC; auto is standard up to 1024 tokens")
+
+#define CLI_LEXICON(options)                                                                      \
+  CLI_CHOICE("lexicon-format", &(options)->format, "auto|plain|probabilities",                    \
+             "Whether a probability follows each word"),                                          \
+      CLI_CHOICE("lexicon-case", &(options)->word_case, "keep|lower|upper",                       \
+                 "Change the case of the lexicon's words"),                                       \
+      CLI_BOOL("strip-stress", &(options)->strip_stress, "Read the lexicon's AH0 and AH1 as AH"), \
+      CLI_STRING("sil-phone", &(options)->silence,                                                \
+                 "A token that may stand before and after words"),                                \
+      CLI_FLOAT("sil-prob", &(options)->silence_probability, "The probability of --sil-phone"),   \
+      CLI_STRING("word-separator", &(options)->word_separator,                                    \
+                 "A token that must stand between words")
+
+#endif

@@ -1,0 +1,62 @@
+#include "cli/files.h"
+#include "cli/graph_options.h"
+
+static const char usage[] =
+    "Build the transducer L, from tokens to words, from a pronunciation lexicon.\n"
+    "It reads Kaldi's lexicon.txt and lexiconp.txt, and CMUdict. A symbol table is embedded "
+    "unless\n"
+    "it is read or written.\n"
+    "Usage: fsa-from-lexicon [options] [lexicon [L.fst]]\n"
+    " e.g.: fsa-from-lexicon --tokens=tokens.txt --write-words=words.txt lexicon.txt L.fst\n"
+    "       fsa-from-lexicon --sil-phone=SIL --write-disambig=disambig.int lexiconp.txt L.fst\n";
+
+typedef struct {
+  weft_from_lexicon_options options;
+  const char *write_tokens;
+  const char *write_words;
+  const char *write_disambig;
+} settings;
+
+static weft_status convert(cli_app *app, void *user) {
+  settings *given = user;
+  weft_context *ctx = cli_context(app);
+  OWNED weft_fsa *fsa = NULL;
+  OWNED weft_symbols *tokens = NULL;
+  OWNED weft_symbols *words = NULL;
+  OWNED weft_ints *disambig = NULL;
+  OWNED weft_text *list = NULL;
+  given->options.keep_isymbols = !given->options.tokens && !given->write_tokens;
+  given->options.keep_osymbols = !given->options.words && !given->write_words;
+  TRY(weft_from_lexicon(ctx, cli_argument(app, 0), &given->options, &fsa, &tokens, &words,
+                        &disambig));
+  TRY(weft_text_create(ctx, &list));
+  for (int64_t i = 0; i < weft_ints_count(disambig); i++) {
+    TRY(weft_text_printf(ctx, list, "%d\n", weft_ints_data(disambig)[i]));
+  }
+  const cli_file files[] = {{cli_argument(app, 1), WEFT_TYPE_FSA, fsa},
+                            {given->write_tokens, WEFT_TYPE_SYMBOLS, tokens},
+                            {given->write_words, WEFT_TYPE_SYMBOLS, words},
+                            {given->write_disambig, WEFT_TYPE_TEXT, list}};
+  return cli_write_files(app, files, 4);
+}
+
+int main(int argc, char **argv) {
+  weft_lexicon_options lexicon = weft_lexicon_defaults();
+  settings given = {.options = weft_from_lexicon_defaults()};
+  given.options.lexicon = &lexicon;
+  const cli_option table[] = {
+      CLI_TOKENS(&given.options.tokens),
+      CLI_STRING("blank", &given.options.blank, "Needed only if the blank is named <eps>"),
+      CLI_SYMBOLS("words", &given.options.words,
+                  "Take labels from this table, and skip other words"),
+      CLI_LEXICON(&lexicon),
+      CLI_BOOL("disambig", &given.options.disambiguate, "Add the symbols #0, #1, ..."),
+      CLI_STRING("write-tokens", &given.write_tokens, "Write the table of input labels here"),
+      CLI_STRING("write-words", &given.write_words, "Write the table of output labels here"),
+      CLI_STRING("write-disambig", &given.write_disambig,
+                 "Write the input labels of #0, #1, ... here"),
+      CLI_END};
+  const cli_program program = {
+      .usage = usage, .options = table, .max_arguments = 2, .writes_fsas = true, .run = convert};
+  return cli_main(argc, argv, &program, &given);
+}

@@ -1,0 +1,56 @@
+#include <inttypes.h>
+
+#include "cli/files.h"
+#include "cli/graph_options.h"
+
+static const char usage[] =
+    "Build a CTC decoding graph from a lexicon and an ARPA language model.\n"
+    "It writes FOLDER/graph.fst, whose label i reads score column i - 1, and FOLDER/words.txt.\n"
+    "Without a lexicon, the model's words are spelled letter by letter. A token named | or a "
+    "space\n"
+    "is taken as the --word-separator.\n"
+    "Usage: fsa-make-graph --tokens=FILE [options] [lexicon] lm.arpa FOLDER\n"
+    " e.g.: fsa-make-graph --tokens=tokens.txt lexicon.txt lm.arpa.gz graph/\n"
+    "       fsa-make-graph --tokens=vocab.json lm.arpa.gz graph/\n";
+
+typedef struct {
+  weft_make_graph_options options;
+  const char *tokens;
+} settings;
+
+static weft_status make_graph(cli_app *app, void *user) {
+  const settings *given = user;
+  weft_context *ctx = cli_context(app);
+  const int last = cli_argument_count(app) - 1;
+  const char *folder = cli_argument(app, last);
+  OWNED weft_fsa *graph = NULL;
+  OWNED weft_symbols *words = NULL;
+  TRY(cli_check_folder(app, folder));
+  TRY(weft_make_graph(ctx, given->tokens, last == 2 ? cli_argument(app, 0) : NULL,
+                      cli_argument(app, last - 1), &given->options, &graph, &words));
+  const cli_file files[] = {{"graph.fst", WEFT_TYPE_FSA, graph},
+                            {"words.txt", WEFT_TYPE_SYMBOLS, words}};
+  TRY(cli_write_folder(app, folder, files, 2));
+  cli_count(app, "states", weft_fsa_num_states(graph));
+  cli_count(app, "arcs", (double)weft_fsa_num_arcs(graph));
+  weft_log(ctx, WEFT_LOG_INFO, "wrote a graph of %d states and %" PRId64 " arcs to %s",
+           weft_fsa_num_states(graph), weft_fsa_num_arcs(graph), folder);
+  return WEFT_OK;
+}
+
+int main(int argc, char **argv) {
+  weft_lexicon_options lexicon = weft_lexicon_defaults();
+  settings given = {weft_make_graph_defaults(), NULL};
+  given.options.lexicon = &lexicon;
+  const cli_option table[] = {CLI_TOKENS(&given.tokens), CLI_BLANK(&given.options),
+                              CLI_LEXICON(&lexicon), CLI_TOPOLOGY(&given.options.topology),
+                              CLI_END};
+  const cli_program program = {.usage = usage,
+                               .options = table,
+                               .min_arguments = 2,
+                               .max_arguments = 3,
+                               .writes_fsas = true,
+                               .uses_gpu = true,
+                               .run = make_graph};
+  return cli_main(argc, argv, &program, &given);
+}
