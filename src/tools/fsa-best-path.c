@@ -29,7 +29,9 @@ static weft_status best_path(cli_entry *entry, void *user) {
   weft_context *ctx = entry->ctx;
   OWNED weft_fsa *path = NULL;
   TRY(weft_best_path(ctx, entry->in[0], &set->options, &path));
-  if (weft_fsa_num_states(path) == 0) cli_flag(entry, "no_path", "no path, so no words");
+  if (weft_fsa_num_states(path) == 0) {
+    cli_flag(entry->app, entry->key, "no_path", "no path, so no words");
+  }
   TRY(set->words
           ? weft_path_symbols(ctx, path, WEFT_OUTPUT, set->words, (weft_tokens **)&entry->out[0])
           : weft_path_labels(ctx, path, WEFT_OUTPUT, (weft_ints **)&entry->out[0]));
