@@ -7,6 +7,7 @@
 #include "algo/connect.h"
 #include "algo/numbering.h"
 #include "base/context.h"
+#include "base/prefetch.h"
 #include "base/scan.h"
 #include "base/threads.h"
 
@@ -18,6 +19,7 @@ enum {
   SERIAL_BATCH = 1 << 12,
   PARALLEL_WAVE = 1 << 17,
   ARCS_PER_REPORT = 1 << 18,
+  INDEX_SHARE = 16,
   LOOKAHEAD = 8
 };
 
@@ -26,8 +28,8 @@ _Static_assert(sizeof(arc_pair) == sizeof(weft_arc), "a pair waits in its arc's 
 typedef struct {
   weft_context *ctx;
   arena *memory;
-  compose_operand left;
-  compose_operand right;
+  compose_matcher matcher;
+  bool is_indexed[2];
   arc_map *maps[2];
   VEC(int64_t) origins[2]; /* by arc, for the maps */
   key_numbering states;
@@ -42,14 +44,14 @@ typedef struct {
 } composer;
 
 static inline void prefetch_operands(const composer *work, const uint64_t *keys) {
-  __builtin_prefetch(&work->left.offsets[compose_key_left(keys[2 * (int64_t)LOOKAHEAD])]);
-  __builtin_prefetch(&work->right.offsets[compose_key_right(keys[2 * (int64_t)LOOKAHEAD])]);
+  prefetch(&work->matcher.left.offsets[compose_key_left(keys[2 * (int64_t)LOOKAHEAD])]);
+  prefetch(&work->matcher.right.offsets[compose_key_right(keys[2 * (int64_t)LOOKAHEAD])]);
   const int32_t left = compose_key_left(keys[LOOKAHEAD]);
   const int32_t right = compose_key_right(keys[LOOKAHEAD]);
-  __builtin_prefetch(&work->left.arcs[work->left.offsets[left]]);
-  __builtin_prefetch(&work->right.arcs[work->right.offsets[right]]);
-  __builtin_prefetch(&work->left.finals[left]);
-  __builtin_prefetch(&work->right.finals[right]);
+  prefetch(&work->matcher.left.arcs[work->matcher.left.offsets[left]]);
+  prefetch(&work->matcher.right.arcs[work->matcher.right.offsets[right]]);
+  prefetch(&work->matcher.left.finals[left]);
+  prefetch(&work->matcher.right.finals[right]);
 }
 
 static weft_status count_arcs(void *data, int64_t begin, int64_t end, int worker) {
@@ -59,8 +61,8 @@ static weft_status count_arcs(void *data, int64_t begin, int64_t end, int worker
   const int64_t first = work->finals.count;
   for (int64_t state = first + begin; state < first + end; state++) {
     if (state + 2 * (int64_t)LOOKAHEAD < first + end) prefetch_operands(work, keys + state);
-    work->offsets.data[state] = count_arc_pairs(&work->left, &work->right, keys[state]);
-    work->finals.data[state] = compose_final(work->left, work->right, keys[state]);
+    work->offsets.data[state] = count_arc_pairs(&work->matcher, keys[state]);
+    work->finals.data[state] = compose_final(work->matcher.left, work->matcher.right, keys[state]);
   }
   return WEFT_OK;
 }
@@ -74,7 +76,7 @@ static weft_status list_pairs(void *data, int64_t begin, int64_t end, int worker
     if (state + 2 * (int64_t)LOOKAHEAD < first + end) prefetch_operands(work, keys + state);
     work->offsets.data[state] += work->arcs.count;
     arc_pair *pairs = (arc_pair *)(work->arcs.data + work->offsets.data[state]);
-    list_arc_pairs(&work->left, &work->right, keys[state], pairs);
+    list_arc_pairs(&work->matcher, keys[state], pairs);
   }
   return WEFT_OK;
 }
@@ -94,8 +96,8 @@ static weft_status make_arcs(void *data, int64_t begin, int64_t end, int worker)
   if (work->maps[0] || work->maps[1]) record_origins(work, first + begin, first + end);
   weft_arc *arcs = work->arcs.data + first;
   uint64_t *destinations = work->destinations.data;
-  const weft_arc *left_arcs = work->left.arcs;
-  const weft_arc *right_arcs = work->right.arcs;
+  const weft_arc *left_arcs = work->matcher.left.arcs;
+  const weft_arc *right_arcs = work->matcher.right.arcs;
   const weft_arc stay = compose_stay(0);
   bool has_infinite_arc = false;
   for (int64_t i = begin; i < end; i++) {
@@ -148,6 +150,13 @@ static weft_status expand_wave(composer *work, int64_t num_states) {
   return WEFT_OK;
 }
 
+/* Waits until the work done has paid for it: a small lattice must not pay for a large graph. */
+static weft_status index_when_due(composer *work, const weft_fsa *fsa, weft_side side) {
+  if (work->is_indexed[side] || work->arcs.count < fsa_slots(fsa) / INDEX_SHARE) return WEFT_OK;
+  work->is_indexed[side] = true;
+  return index_labels(work->memory, fsa, side, &work->matcher.indexes[side]);
+}
+
 static weft_status expand_all(composer *work, const weft_fsa *left, const weft_fsa *right) {
   TRY(VEC_RESERVE(work->memory, work->offsets, 1));
   work->offsets.data[0] = 0;
@@ -157,6 +166,8 @@ static weft_status expand_all(composer *work, const weft_fsa *left, const weft_f
   TRY(number_keys(&work->states, &start, 1, &to_start));
   TRY(VEC_RESERVE(work->memory, work->arcs, 1));
   while (work->finals.count < work->states.keys.count) {
+    TRY(index_when_due(work, left, WEFT_OUTPUT));
+    TRY(index_when_due(work, right, WEFT_INPUT));
     TRY(expand_wave(work, LESSER(work->wave_size, work->states.keys.count - work->finals.count)));
   }
   return WEFT_OK;
@@ -181,8 +192,8 @@ static weft_status build(weft_context *ctx, const weft_fsa *left, const weft_fsa
   const bool is_serial = weft_context_threads(ctx) == 1;
   composer work = {.ctx = ctx,
                    .memory = &memory,
-                   .left = {left->offsets, left->arcs, left->finals},
-                   .right = {right->offsets, right->arcs, right->finals},
+                   .matcher = {.left = {left->offsets, left->arcs, left->finals},
+                               .right = {right->offsets, right->arcs, right->finals}},
                    .maps = {maps[0], maps[1]},
                    .states = {.memory = &memory},
                    .wave_size = is_serial ? SERIAL_WAVE : PARALLEL_WAVE,

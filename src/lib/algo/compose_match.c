@@ -1,7 +1,7 @@
 #include "algo/compose_match.h"
 
-/* Each caller gets a copy in which the side and whether `pairs` is NULL are constants. */
-#define SPECIALIZED static inline __attribute__((always_inline))
+/* Inlines everything, so that the side, and whether `pairs` is NULL, become constants. */
+#define FLATTENED __attribute__((flatten))
 
 /* Arcs of one operand. */
 typedef struct {
@@ -11,7 +11,14 @@ typedef struct {
 } arc_run;
 
 /* The first arc whose label is at least `label`. The run is not empty. */
-SPECIALIZED int64_t seek(arc_run run, weft_side side, int32_t label) {
+static inline int64_t seek(arc_run run, const label_buckets *buckets, weft_side side,
+                           int32_t label) {
+  if (buckets) {
+    const int64_t bucket = label >> buckets->shift;
+    if (bucket >= buckets->num_buckets) return run.end;
+    const int64_t *firsts = &buckets->firsts[bucket];
+    return first_arc_above(run.arcs, side, firsts[0], firsts[1], label - 1);
+  }
   /* Where a state has each label once, as in a token topology, the place follows from the label. */
   const int64_t guess = run.end - 1 - (compose_label(&run.arcs[run.end - 1], side) - label);
   if (guess >= run.end) return run.end;
@@ -23,7 +30,7 @@ SPECIALIZED int64_t seek(arc_run run, weft_side side, int32_t label) {
 }
 
 /* The arcs with `label` from `begin` on. */
-SPECIALIZED arc_run run_from(arc_run all, weft_side side, int64_t begin, int32_t label) {
+static inline arc_run run_from(arc_run all, weft_side side, int64_t begin, int32_t label) {
   int64_t end = begin;
   while (end < all.end && compose_label(&all.arcs[end], side) == label) {
     end++;
@@ -31,7 +38,7 @@ SPECIALIZED arc_run run_from(arc_run all, weft_side side, int64_t begin, int32_t
   return (arc_run){all.arcs, begin, end};
 }
 
-SPECIALIZED int64_t pair_runs(arc_run left, arc_run right, arc_pair *pairs, int64_t count) {
+static inline int64_t pair_runs(arc_run left, arc_run right, arc_pair *pairs, int64_t count) {
   if (!pairs) return count + (left.end - left.begin) * (right.end - right.begin);
   for (int64_t left_arc = left.begin; left_arc < left.end; left_arc++) {
     for (int64_t right_arc = right.begin; right_arc < right.end; right_arc++) {
@@ -42,14 +49,18 @@ SPECIALIZED int64_t pair_runs(arc_run left, arc_run right, arc_pair *pairs, int6
 }
 
 /* Walks the labels of the state with fewer arcs, and looks each up in the other. */
-SPECIALIZED int64_t pair_labels(arc_run few, arc_run many, bool few_is_left, arc_pair *pairs,
-                                int64_t count) {
+static inline int64_t pair_labels(const compose_matcher *matcher, uint64_t key, arc_run few,
+                                  arc_run many, bool few_is_left, arc_pair *pairs, int64_t count) {
   const weft_side few_side = few_is_left ? WEFT_OUTPUT : WEFT_INPUT;
   const weft_side many_side = few_is_left ? WEFT_INPUT : WEFT_OUTPUT;
+  const int32_t state = few_is_left ? compose_key_right(key) : compose_key_left(key);
+  const label_buckets *buckets = many.end - many.begin < FEWEST_INDEXED_ARCS
+                                     ? NULL
+                                     : find_label_buckets(&matcher->indexes[many_side], state);
   while (few.begin < few.end) {
     const int32_t label = compose_label(&few.arcs[few.begin], few_side);
     const arc_run walked = run_from(few, few_side, few.begin, label);
-    const arc_run found = run_from(many, many_side, seek(many, many_side, label), label);
+    const arc_run found = run_from(many, many_side, seek(many, buckets, many_side, label), label);
     count = few_is_left ? pair_runs(walked, found, pairs, count)
                         : pair_runs(found, walked, pairs, count);
     few.begin = walked.end;
@@ -57,9 +68,8 @@ SPECIALIZED int64_t pair_labels(arc_run few, arc_run many, bool few_is_left, arc
   return count;
 }
 
-SPECIALIZED int64_t pair_arcs(const compose_operand *left, const compose_operand *right,
-                              uint64_t key, arc_pair *pairs) {
-  const compose_moves moves = compose_moves_of(*left, *right, key);
+static inline int64_t pair_arcs(const compose_matcher *matcher, uint64_t key, arc_pair *pairs) {
+  const compose_moves moves = compose_moves_of(matcher->left, matcher->right, key);
   if (pairs) {
     const int64_t right_stays = ~(int64_t)compose_key(0, compose_key_right(key), false);
     const int64_t left_stays = ~(int64_t)compose_key(compose_key_left(key), 0, moves.blocks);
@@ -71,19 +81,18 @@ SPECIALIZED int64_t pair_arcs(const compose_operand *left, const compose_operand
     }
   }
   const int64_t count = moves.left_alone + moves.right_alone;
-  const arc_run of_left = {left->arcs, moves.left.labelled, moves.left.end};
-  const arc_run of_right = {right->arcs, moves.right.labelled, moves.right.end};
+  const arc_run of_left = {matcher->left.arcs, moves.left.labelled, moves.left.end};
+  const arc_run of_right = {matcher->right.arcs, moves.right.labelled, moves.right.end};
   if (of_left.end - of_left.begin < of_right.end - of_right.begin) {
-    return pair_labels(of_left, of_right, true, pairs, count);
+    return pair_labels(matcher, key, of_left, of_right, true, pairs, count);
   }
-  return pair_labels(of_right, of_left, false, pairs, count);
+  return pair_labels(matcher, key, of_right, of_left, false, pairs, count);
 }
 
-int64_t count_arc_pairs(const compose_operand *left, const compose_operand *right, uint64_t key) {
-  return pair_arcs(left, right, key, NULL);
+FLATTENED int64_t count_arc_pairs(const compose_matcher *matcher, uint64_t key) {
+  return pair_arcs(matcher, key, NULL);
 }
 
-void list_arc_pairs(const compose_operand *left, const compose_operand *right, uint64_t key,
-                    arc_pair *pairs) {
-  if (pairs) pair_arcs(left, right, key, pairs);
+FLATTENED void list_arc_pairs(const compose_matcher *matcher, uint64_t key, arc_pair *pairs) {
+  if (pairs) pair_arcs(matcher, key, pairs);
 }

@@ -3,6 +3,7 @@
 #define WEFT_ALGO_COMPOSE_MATCH_H
 
 #include "algo/compose_rule.h"
+#include "algo/label_index.h"
 
 /* An arc of each operand. One that stays has instead the complement of the key that the arc leads
  * to, as far as that is its own to say: its state, and whether the left is blocked. */
@@ -11,8 +12,13 @@ typedef struct __attribute__((may_alias, aligned(4))) {
   int64_t right;
 } arc_pair;
 
-int64_t count_arc_pairs(const compose_operand *left, const compose_operand *right, uint64_t key);
-void list_arc_pairs(const compose_operand *left, const compose_operand *right, uint64_t key,
-                    arc_pair *pairs);
+typedef struct {
+  compose_operand left;
+  compose_operand right;
+  label_index indexes[2]; /* by the side that is matched; they may be empty */
+} compose_matcher;
+
+int64_t count_arc_pairs(const compose_matcher *matcher, uint64_t key);
+void list_arc_pairs(const compose_matcher *matcher, uint64_t key, arc_pair *pairs);
 
 #endif

@@ -78,6 +78,6 @@ weft_status backward_distances(const distance_plan *plan, double **distances) {
   }
   SCRATCH(memory, plan->memory->ctx);
   entering_arcs entering;
-  TRY(find_entering_arcs(&memory, fsa, plan->useful, true, &entering));
+  TRY(find_entering_arcs(&memory, fsa, plan->useful, &entering));
   return settle_distances(plan, &entering, *distances, NULL);
 }

@@ -5,6 +5,7 @@
 #include "algo/numbering.h"
 
 #include "base/hash.h"
+#include "base/prefetch.h"
 #include "base/scan.h"
 #include "base/threads.h"
 #include "fsa/fsa.h"
@@ -56,9 +57,9 @@ static inline bool swap_slot(uint64_t *slot, uint64_t *seen, uint64_t entry) {
 static inline void prefetch_ahead(const batch *work, int64_t position, int64_t end) {
   if (position + 2 * (int64_t)LOOKAHEAD >= end) return;
   const uint64_t *keys = work->keys + position;
-  __builtin_prefetch(&work->slots[home_of(tag_of(keys[2 * (int64_t)LOOKAHEAD]), work->num_slots)]);
+  prefetch(&work->slots[home_of(tag_of(keys[2 * (int64_t)LOOKAHEAD]), work->num_slots)]);
   const uint64_t entry = load_slot(&work->slots[home_of(tag_of(keys[LOOKAHEAD]), work->num_slots)]);
-  __builtin_prefetch(&work->known[LESSER((uint32_t)entry, (uint64_t)work->num_known)]);
+  prefetch(&work->known[LESSER((uint32_t)entry, (uint64_t)work->num_known)]);
 }
 
 /* Returns how many keys are known afterwards. */

@@ -1,5 +1,5 @@
 /* Reachability: which states lie on a path from the start to a final state. An arc whose `cost` is
- * infinite is no path. Linear time, and usually a byte of memory a state. */
+ * infinite is no path. Linear time, and usually little memory. */
 #ifndef WEFT_ALGO_REACH_H
 #define WEFT_ALGO_REACH_H
 

@@ -11,8 +11,8 @@ typedef struct {
   int64_t *arcs;
 } entering_arcs;
 
-/* Lists the arcs of finite cost that leave the states whose mark is `mark`. */
-weft_status find_entering_arcs(arena *memory, const weft_fsa *fsa, const uint8_t *marks,
-                               uint8_t mark, entering_arcs *out);
+/* Lists the arcs of finite cost that leave the states that `sources` flags. */
+weft_status find_entering_arcs(arena *memory, const weft_fsa *fsa, const uint8_t *sources,
+                               entering_arcs *out);
 
 #endif
