@@ -42,6 +42,14 @@ def make_unigrams(rng: np.random.Generator, size: int) -> Level:
     return Level(root, root, np.arange(size), probability, probability)
 
 
+def locate(bounds: Floats, points: Floats) -> Ints:
+    """The interval of each point. Searching in order keeps `bounds` in the cache."""
+    order = np.argsort(points)
+    found = np.empty_like(order)
+    found[order] = np.searchsorted(bounds, points[order]) - 1
+    return found
+
+
 def draw_pairs(rng: np.random.Generator, below: Level, count: int, is_bigram: bool) -> Ints:
     """Distinct pairs of a parent and a suffix that overlap, each as one number."""
     size = len(below.word)
@@ -58,7 +66,8 @@ def draw_pairs(rng: np.random.Generator, below: Level, count: int, is_bigram: bo
         parent = np.repeat(np.arange(size), rng.multinomial(draws, weight / weight.sum()))
         point = low[parent] + rng.uniform(0.001, 0.999, draws) * (high - low)[parent]
         known = len(pairs)
-        pairs = np.union1d(pairs, parent * size + np.searchsorted(mass, point) - 1)
+        pairs = np.sort(np.concatenate([pairs, parent * size + locate(mass, point)]))
+        pairs = pairs[np.diff(pairs, prepend=-1) > 0]
         if len(pairs) - known < count / 100:
             break
     return pairs[np.sort(rng.permutation(len(pairs))[:count])]

@@ -10,6 +10,7 @@ TOLERANCE = 0.01
 
 
 def load_graph(sh):
+    sh("fsa-connect graph/graph.fst | cmp - graph/graph.fst")
     return Fsa(sh("fsa-print --osymbols=graph/words.txt graph/graph.fst"))
 
 
@@ -123,7 +124,6 @@ def test_graph_is_sorted_reported_and_the_same_on_any_threads(sh):
     sh(f"{command} --num-threads=1 lexicon.txt lm.arpa one")
     log = sh.run(f"{command} --num-threads=5 lexicon.txt lm.arpa deep/down/five/").stderr
     sh("diff -r one deep/down/five && fsa-arcsort one/graph.fst | cmp - one/graph.fst")
-    sh("fsa-connect one/graph.fst | cmp - one/graph.fst")
     assert "left out 1 of 49 words that are not in lm.arpa, such as 'extra'" in log
     assert "left out 2 of 50 words that have no pronunciation, such as 'w0'" in log
     report = sh.read("report.json").decode()

@@ -58,7 +58,9 @@ weft_status assemble_graph(weft_context *ctx, graph_parts *parts, weft_fsa **out
   TRY(algo_arcsort_in_place(ctx, graph, WEFT_INPUT));
   end_stage(&watch, "arcsort_LG", graph);
 
-  TRY(weft_compose(ctx, parts->topology, graph, NULL, &next));
+  /* Nor is there anything here that is worth a search: T can spell any tokens, and the epsilons of
+   * LG stand between words, where backing off leads to a final state. */
+  TRY(weft_compose(ctx, parts->topology, graph, &as_it_comes, &next));
   replace(&graph, next);
   end_stage(&watch, "compose_TLG", graph);
   TRY(algo_arcsort_in_place(ctx, graph, WEFT_INPUT));

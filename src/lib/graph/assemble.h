@@ -14,7 +14,7 @@ typedef struct {
 } graph_parts;
 
 /* Releases L and G, and sets them to NULL, as soon as they have been composed. The result is
- * connected and sorted by input label. */
+ * sorted by input label. */
 weft_status assemble_graph(weft_context *ctx, graph_parts *parts, weft_fsa **out);
 
 #endif
