@@ -1,8 +1,10 @@
 #include "cli/job.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Threads pay once the entries are this large, or have taken this long in all and each. */
 enum { LARGE_ENTRY_BYTES = 64 << 10 };
@@ -39,8 +41,12 @@ static weft_status as_table(job_run *run, int slot, const char *prefix, const ch
   return WEFT_OK;
 }
 
+static const char *without_specifier(const char *name) {
+  return weft_is_table(name) ? strchr(name, ':') + 1 : name;
+}
+
 static bool is_standard_input(const char *name) {
-  if (weft_is_table(name)) name = strchr(name, ':') + 1;
+  name = without_specifier(name);
   return strcmp(name, "-") == 0 || *name == '\0';
 }
 
@@ -155,6 +161,39 @@ static void summarize(const job_run *run) {
            app->entries_done, app->entries_failed, wall_seconds() - app->screen.started);
 }
 
+static bool is_same_file(const char *first, const char *second) {
+  struct stat a;
+  struct stat b;
+  return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* The output may be "ark,scp:archive,index". */
+static bool replaces(const char *output, const char *input) {
+  char files[2 * PATH_MAX];
+  snprintf(files, sizeof files, "%s", without_specifier(output));
+  input = without_specifier(input);
+  if (is_same_file(files, input)) return true;
+  char *index = files;
+  const char *archive = strsep(&index, ",");
+  return index && (is_same_file(archive, input) || is_same_file(index, input));
+}
+
+/* The entries that failed would be lost with the input. */
+static weft_status refuse_to_replace_inputs(const job_run *run) {
+  for (int out = 0; out < CLI_MAX_PORTS; out++) {
+    for (int in = 0; in < CLI_MAX_PORTS && run->output_names[out]; in++) {
+      const char *input = run->input_names[in];
+      if (!input || !replaces(run->output_names[out], input)) continue;
+      return weft_fail(run->app->ctx, WEFT_ERROR_INPUT,
+                       "%s was not replaced, as that would lose the entries that failed; "
+                       "--allow-failures replaces it",
+                       input);
+    }
+  }
+  return WEFT_OK;
+}
+
 static weft_status run_to_the_end(job_run *run) {
   cli_app *app = run->app;
   const cli_job *job = run->job;
@@ -171,6 +210,7 @@ static weft_status run_to_the_end(job_run *run) {
   if (run->is_table) summarize(run);
   /* If every entry failed, an older output is worth more than an empty one. */
   if (app->entries_done == 0 && app->entries_failed > 0) return WEFT_OK;
+  if (app->entries_failed > 0 && !app->common.allow_failures) TRY(refuse_to_replace_inputs(run));
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     if (run->writers[port]) TRY(weft_writer_commit(run->writers[port]));
   }
