@@ -1,0 +1,111 @@
+"""Runs commands and takes their time and memory."""
+
+import json
+import os
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+MEGABYTE = 1 << 20
+
+
+class MeasureError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Run:
+    command: str
+    seconds: float
+    cpu_seconds: float  # of all its processes
+    peak_megabytes: float  # of the largest
+    output: str
+    messages: str
+    report: Any = None
+
+    def reported(self, group: str, name: str) -> float:
+        if name not in self.report[group]:
+            raise MeasureError(f"the report of `{self.command}` has no {group}.{name}")
+        return float(self.report[group][name])
+
+    @property
+    def frames_per_second(self) -> float:
+        """In the search, without start-up and loading the graph."""
+        return self.reported("counts", "frames") / self.reported("phases", "search")
+
+
+def in_turn(runs: Iterable[Run]) -> Run:
+    """Several runs, one after the other, as one."""
+    stages = list(runs)
+    return Run(
+        command="\n".join(run.command for run in stages),
+        seconds=sum(run.seconds for run in stages),
+        cpu_seconds=sum(run.cpu_seconds for run in stages),
+        peak_megabytes=max(run.peak_megabytes for run in stages),
+        output="",
+        messages="",
+    )
+
+
+class Shell:
+    """Runs bash commands in the workload's folder. A command runs once, however often it is asked
+    for, so that the figures which come from it agree."""
+
+    def __init__(self, folder: Path, path: list[str]) -> None:
+        self.folder = folder
+        self.env = {name: value for name, value in os.environ.items() if name[:5] != "WEFT_"}
+        self.env["PATH"] = os.pathsep.join(path)
+        self.runs: dict[str, Run] = {}
+
+    def __call__(self, command: str, status: int = 0) -> Run:
+        if command not in self.runs:
+            self.runs[command] = self.again(command, status)
+        return self.runs[command]
+
+    def again(self, command: str, status: int = 0) -> Run:
+        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
+            started = time.perf_counter()
+            child = subprocess.Popen(
+                ["bash", "-o", "pipefail", "-ec", command],
+                cwd=self.folder,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=messages,
+            )
+            _, wait_status, usage = os.wait4(child.pid, 0)
+            seconds = time.perf_counter() - started
+            child.returncode = os.waitstatus_to_exitcode(wait_status)
+            output.seek(0)
+            messages.seek(0)
+            cpu_seconds = usage.ru_utime + usage.ru_stime
+            peak = usage.ru_maxrss * 1024 / MEGABYTE
+            run = Run(command, seconds, cpu_seconds, peak, output.read(), messages.read())
+        if child.returncode != status:
+            raise MeasureError(
+                f"`{command}` ended with {child.returncode}:\n{run.messages[-2000:]}"
+            )
+        return run
+
+    def fastest(self, command: str, repeats: int = 3) -> Run:
+        """For commands so short that one run is mostly noise."""
+        return min((self.again(command) for _ in range(repeats)), key=lambda run: run.seconds)
+
+    def weft(self, command: str) -> Run:
+        """Runs one of our programs with --report, and makes sure of the device that ran."""
+        if command not in self.runs:
+            program, arguments = command.split(" ", 1)
+            run = self.again(f"{program} --report=out/report.json {arguments}")
+            report = json.loads((self.folder / "out/report.json").read_text())
+            if "--device=cuda" in command and report["device"] != "cuda":
+                raise MeasureError(f"`{command}` did no work on a GPU")
+            self.runs[command] = replace(run, command=command, report=report)
+        return self.runs[command]
+
+    def json(self, command: str) -> Any:
+        return json.loads(self(command).output)
