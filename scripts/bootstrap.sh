@@ -1,0 +1,69 @@
+#!/bin/bash
+# On Debian or Ubuntu: install the packages that a job lacks, build weft, and run the job.
+set -euo pipefail
+cd "$(dirname "$(realpath "$0")")/.."
+
+usage() {
+  cat >&2 << END
+usage: scripts/bootstrap.sh demo|test|lint|bench [SETTING=VALUE...]
+  demo   decode five clips of real speech
+  test   run the tests
+  lint   run the linters
+  bench  run the benchmarks; see docs/performance.md
+Settings, such as NVCC= for a build without CUDA, go to make.
+END
+  exit 2
+}
+
+is_installed() {
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2> /dev/null) == installed ]]
+}
+
+apt_get() {
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes "$@")
+  if ((EUID == 0)); then "${command[@]}"; else sudo "${command[@]}"; fi
+}
+
+install_missing() {
+  local package missing=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ! command -v apt-get > /dev/null || { ((EUID != 0)) && ! command -v sudo > /dev/null; }; then
+    echo "bootstrap: cannot install without apt-get, and root or sudo." >&2
+    echo "bootstrap: install these, or their like, then run 'make $job': ${missing[*]}" >&2
+    exit 1
+  fi
+  echo "bootstrap: installing ${missing[*]}"
+  apt_get update
+  apt_get install --no-install-recommends "${missing[@]}"
+}
+
+job=${1:-}
+settings=("${@:2}")
+packages=(gcc make libc6-dev libcjson-dev zlib1g-dev)
+for_tests=(check pkg-config g++ groff-base libfst-tools python3-numpy python3-pytest)
+case $job in
+  demo) ;;
+  test) packages+=("${for_tests[@]}") ;;
+  lint) packages+=(check clang-format clang-tidy shellcheck python3-venv) ;;
+  bench) packages+=(dict-devil irstlm pocketsphinx-en-us python3-matplotlib python3-numpy) ;;
+  *) usage ;;
+esac
+install_missing "${packages[@]}"
+
+make=(make --no-print-directory "--jobs=$(nproc)")
+if [[ $job == lint ]]; then
+  # Debian has no ruff, and its mypy is too old for numpy's annotations.
+  echo "bootstrap: installing scripts/lint-requirements.txt into build/venv"
+  /usr/bin/python3 -m venv build/venv
+  build/venv/bin/pip install --quiet --requirement scripts/lint-requirements.txt
+  settings+=(PYTHON=build/venv/bin/python)
+else
+  echo "bootstrap: building"
+  "${make[@]}" --silent "${settings[@]}"
+fi
+# The tests and the linters run side by side, so each one's output is kept together.
+[[ $job == demo || $job == bench ]] || make+=(--output-sync --keep-going)
+"${make[@]}" --silent "${settings[@]}" "$job"

@@ -1,0 +1,79 @@
+"""Every command in the README, and the demo.
+
+bootstrap.sh meets stand-ins for apt and make here. `.ci/run` runs it for real.
+"""
+
+import os
+import re
+
+import pytest
+from conftest import BIN, ROOT
+
+README = (ROOT / "README.md").read_text()
+BOOTSTRAP, MAIN_JOB, GENERAL = re.findall(r"^```sh\n(.*?)^```", README, re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture
+def checkout(sh):
+    sh(f"ln -s {BIN} bin; ln -s {ROOT}/demo {ROOT}/scripts .")
+
+
+@pytest.fixture
+def stand_ins(sh, checkout):
+    """They note their calls in the file `calls`. Packages named in $ABSENT are not installed."""
+    note = f'echo "${{0##*/}} $*" >> {sh.folder}/calls'
+    programs = {
+        "apt-get": note,
+        "make": note,
+        "sudo": 'exec "$@"',
+        "dpkg-query": '[[ " $ABSENT " != *" ${!#} "* ]] && printf installed',
+    }
+    (sh.folder / "fake").mkdir()
+    for name, body in programs.items():
+        sh.write(f"fake/{name}", f"#!/bin/bash\n{body}\n")
+        os.chmod(sh.folder / "fake" / name, 0o755)
+    sh.env["PATH"] = f"{sh.folder}/fake:{sh.env['PATH']}"
+
+
+def calls(sh):
+    lines = sh.read("calls").decode().splitlines()
+    return [" ".join(word for word in line.split() if word[:2] != "--") for line in lines]
+
+
+def test_bootstrap_installs_nothing_that_is_there(sh, stand_ins):
+    assert "installing" not in sh(f"set -e\n{BOOTSTRAP}")
+    assert calls(sh) == ["make", "make demo", "make", "make test"]
+
+
+def test_bootstrap_installs_what_the_job_lacks(sh, stand_ins):
+    output = sh("ABSENT='libcjson-dev check' scripts/bootstrap.sh demo NVCC=")
+    assert "installing libcjson-dev\n" in output
+    installing = ["apt-get update", "apt-get install libcjson-dev"]
+    assert calls(sh) == [*installing, "make NVCC=", "make NVCC= demo"]
+
+
+def test_bootstrap_without_a_job(sh, stand_ins):
+    assert "usage: " in sh.fails("scripts/bootstrap.sh", status=2)
+
+
+def test_main_job(sh, checkout):
+    assert sh(f"set -e\n{MAIN_JOB}").startswith("%WER 1.41 [ 1 / 71,")
+
+
+def test_general_fsas(sh):
+    output = sh(f"set -e\n{GENERAL}")
+    assert output.startswith("0\t1\t1\t7\t0.5\n1\t2\t2\t8\n1\t2\t3\t9\t1\n2\nweft ")
+    assert "Usage: fsa-compose" in output
+
+
+def test_demo(sh):
+    lines = sh(f"{ROOT}/scripts/demo.sh out").splitlines()
+    for way in ("said:   ", "greedy: ", "with LM:"):
+        assert f"  {way} he was not an ill disposed young man" in lines
+    assert [line[:18] for line in lines[-2:]] == ["greedy:  %WER 1.41", "with LM: %WER 1.41"]
+
+
+def test_links_lead_to_files_and_reach_every_page():
+    links = {ROOT / link for link in re.findall(r"\]\((?!https:)([^)#]+)", README)}
+    assert [link for link in links if not link.exists()] == []
+    assert set((ROOT / "docs").glob("*.md")) <= links
