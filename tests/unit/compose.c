@@ -21,17 +21,18 @@ static weft_fsa *compose(const weft_fsa *left, const weft_fsa *right, bool conne
 
 static relation *join(const relation *left, const relation *right) {
   SCRATCH(memory, ctx);
-  VEC(string_pair) pairs = {0};
-  ASSERT_OK(VEC_RESERVE(&memory, pairs, left->pairs.count * right->pairs.count));
+  string_pair *pairs;
+  int64_t count = 0;
+  ASSERT_OK(ALLOC(&memory, pairs, left->pairs.count * right->pairs.count));
   for (int64_t i = 0; i < left->pairs.count; i++) {
     for (int64_t j = 0; j < right->pairs.count; j++) {
       const string_pair a = left->pairs.data[i];
       const string_pair b = right->pairs.data[j];
       if (a.output != b.input) continue;
-      pairs.data[pairs.count++] = (string_pair){a.input, b.output, a.cost + b.cost};
+      pairs[count++] = (string_pair){a.input, b.output, a.cost + b.cost};
     }
   }
-  return relation_from_pairs(pairs.data, pairs.count, left->is_log);
+  return relation_from_pairs(pairs, count, left->is_log);
 }
 
 /* One operand is acyclic, which bounds the string between the two. */
