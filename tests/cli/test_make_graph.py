@@ -141,11 +141,15 @@ def test_graph_is_sorted_reported_and_the_same_on_any_threads(sh):
         ("x a\ny b\n", "A B", "differ in case"),
         ("x A\ny B\n", "A_B A_E B_B", "word positions"),
         ("x P\ny Q\n", "A B", "2 of 2 pronunciations need a token"),
+        ("x S AH\ny S\n", "s a", "is this the lexicon of this acoustic model?"),
+        (None, "AH EY", "spelled by letters unless a lexicon is given"),
+        (None, "x y \u2581x", "has word pieces"),
     ],
 )
 def test_a_mismatch_gives_its_cause(sh, lexicon, tokens, message):
     write_inputs(sh, "xy", ["<blk>", *tokens.split()], lexicon)
-    assert message in sh.fails("fsa-make-graph --tokens=tokens.json lexicon.txt lm.arpa graph")
+    name = "lexicon.txt" if lexicon else ""
+    assert message in sh.fails(f"fsa-make-graph --tokens=tokens.json {name} lm.arpa graph")
     assert not (sh.folder / "graph").exists()
 
 

@@ -17,7 +17,7 @@ weft_status weft_from_arpa(weft_context *ctx, const char *arpa, const weft_from_
   TRY(add_grammar_symbols(ctx, words, options.disambig_symbol, &backoff_label));
   for (int32_t index = 0; !options.words && index < weft_symbols_count(model->words); index++) {
     int32_t label;
-    TRY(symbols_intern(ctx, words, span_of(weft_symbols_at(model->words, index, &label)), &label));
+    TRY(symbols_intern(ctx, words, span_of(symbol_at(model->words, index)), &label));
   }
   TRY(build_grammar(ctx, model, words, backoff_label, WEFT_LOG_WARNING, out));
   report_phase(ctx, "build_G", time);

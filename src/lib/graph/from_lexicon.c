@@ -2,7 +2,8 @@
 #include "fsa/fsa.h"
 #include "graph/labels.h"
 #include "graph/lexicon_fsa.h"
-#include "graph/vocabulary.h"
+#include "graph/token_match.h"
+#include "graph/word_match.h"
 
 static weft_status add_if_named(weft_context *ctx, weft_symbols *tokens, const char *name) {
   int32_t label;

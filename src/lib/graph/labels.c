@@ -11,6 +11,20 @@ int compare_int32(const void *a, const void *b) {
   return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
 }
 
+bool is_reserved_word(span word) {
+  return span_is(word, EPSILON_SYMBOL) || span_is(word, BACKOFF_SYMBOL) ||
+         span_is(word, SENTENCE_BEGIN) || span_is(word, SENTENCE_END);
+}
+
+bool is_unknown_word(const char *word) {
+  return strcasecmp(word, "<unk>") == 0;
+}
+
+const char *symbol_at(const weft_symbols *symbols, int32_t index) {
+  int32_t label;
+  return weft_symbols_at(symbols, index, &label);
+}
+
 weft_status start_table(weft_context *ctx, const weft_symbols *given, const char *title,
                         weft_symbols **out) {
   OWNED weft_symbols *table = NULL;

@@ -10,6 +10,14 @@
 #define SENTENCE_BEGIN "<s>"
 #define SENTENCE_END "</s>"
 
+/* One of the four above. */
+bool is_reserved_word(span word);
+/* A language model's <unk>, in any case. */
+bool is_unknown_word(const char *word);
+
+/* weft_symbols_at without the label. */
+const char *symbol_at(const weft_symbols *symbols, int32_t index);
+
 /* For qsort. */
 int compare_int32(const void *a, const void *b);
 

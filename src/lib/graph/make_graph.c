@@ -7,7 +7,8 @@
 #include "graph/grammar.h"
 #include "graph/labels.h"
 #include "graph/lexicon_fsa.h"
-#include "graph/vocabulary.h"
+#include "graph/token_match.h"
+#include "graph/word_match.h"
 #include "io/token_list.h"
 
 typedef struct {
@@ -68,15 +69,15 @@ static void find_usual_separator(weft_context *ctx, graph_job *job) {
   for (size_t i = 0; i < COUNT_OF(names); i++) {
     const int32_t label = weft_symbols_find(job->parts.tokens, names[i]);
     if (label == WEFT_NO_LABEL || label == job->blank) continue;
-    if (job->lexicon_name && !separates_words(job->lex, label)) continue;
+    if (!job->lex->is_spelled && !separates_words(job->lex, label)) continue;
     job->shape.separator = label;
     weft_log(ctx, WEFT_LOG_INFO, "words are separated by '%s'", names[i]);
     return;
   }
-  if (job->lexicon_name) return;
+  if (!job->lex->is_spelled) return;
   weft_log(ctx, WEFT_LOG_WARNING,
            "%s has neither '|' nor a space, so words are spelled with nothing between them. Set "
-           "--word-separator; if the tokens are phones or word pieces, give a lexicon",
+           "--word-separator; if the tokens are phones, give a lexicon",
            weft_symbols_title(job->parts.tokens));
 }
 
@@ -90,6 +91,7 @@ static weft_status match_words(weft_context *ctx, graph_job *job) {
   if (job->lex->entries.count == 0) {
     return FAIL(ctx, WEFT_ERROR_INPUT, "the graph is empty: %s has no words", job->arpa_name);
   }
+  report_unpronounced_words(ctx, job->model->words, parts->words);
   TRY(add_grammar_symbols(ctx, parts->words, BACKOFF_SYMBOL, &job->shape.backoff_word));
   if (!job->lexicon_options.word_separator && !job->lexicon_options.silence) {
     find_usual_separator(ctx, job);
@@ -124,7 +126,6 @@ static weft_status build_token_side(weft_context *ctx, void *data) {
   graph_job *job = data;
   graph_parts *parts = &job->parts;
   double time = clock_seconds();
-  report_unpronounced_words(ctx, job->model->words, parts->words);
   TRY(build_lexicon_fsa(ctx, job->lex, job->shape, parts->tokens, &parts->lexicon,
                         &parts->disambig));
   time = report_phase(ctx, "build_L", time);

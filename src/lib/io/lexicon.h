@@ -21,6 +21,7 @@ typedef struct {
   weft_symbols *tokens;
   VEC(pronunciation) entries;
   VEC(int32_t) spellings;
+  bool is_spelled; /* made from words alone, and not read */
 } lexicon;
 
 weft_status lexicon_create(weft_context *ctx, const char *title, lexicon **out);
