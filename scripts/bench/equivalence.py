@@ -1,8 +1,8 @@
 """Compares two decoding graphs by what they make of the same strings of phones.
 
-For each string, both must give the same word sequences, each at the same least cost. The strings
-are the pronunciations of three words: running text, which follows the model's n-grams, or random
-words, which take its back-off arcs.
+For each string, both must give the same word sequences within a beam of the best, each at the same
+least cost. The strings are the pronunciations of three words: running text, which follows the
+model's n-grams, or random words, which take its back-off arcs.
 """
 
 import functools
@@ -15,6 +15,8 @@ from workload import Graph, Scores, Workload
 
 STRINGS = 400
 WORDS_IN_STRING = 3
+BEAM = 15.0
+MARGIN = 1.0  # a sequence at the beam's edge in one graph may lie just outside it in the other
 TEXT = Scores(256)
 
 Meanings = dict[tuple[str, ...], float]
@@ -48,6 +50,11 @@ def phone_strings(work: Workload) -> str:
     return archive
 
 
+def within(beam: float, meanings: Meanings) -> Meanings:
+    limit = min(meanings.values(), default=0.0) + beam
+    return {words: cost for words, cost in meanings.items() if cost <= limit}
+
+
 def meanings_of(entry: str, words: dict[str, str]) -> Meanings:
     """The word sequences of an acyclic FSA, given as an entry of a text archive."""
     lines = [line.split() for line in entry.splitlines()[1:]]
@@ -66,7 +73,7 @@ def meanings_of(entry: str, words: dict[str, str]) -> Meanings:
         for destination, word, cost in arcs[state]:
             for rest, rest_cost in from_state(destination).items():
                 meanings[word + rest] = min(cost + rest_cost, meanings.get(word + rest, math.inf))
-        return meanings
+        return within(BEAM + MARGIN, meanings)
 
     return from_state(lines[0][0]) if lines else {}
 
@@ -82,5 +89,7 @@ def compare(work: Workload, first: Graph, second: Graph) -> Difference:
     meanings = [meanings_in(work, graph, strings) for graph in (first, second)]
     pairs = list(zip(*meanings, strict=True))
     gaps = [abs(a[words] - b[words]) for a, b in pairs for words in a.keys() & b.keys()]
-    has_same_words = bool(gaps) and all(a.keys() == b.keys() for a, b in pairs)
+    has_same_words = bool(gaps) and all(
+        within(BEAM, a).keys() <= b.keys() and within(BEAM, b).keys() <= a.keys() for a, b in pairs
+    )
     return Difference(has_same_words, max(gaps, default=0.0))

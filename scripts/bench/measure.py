@@ -3,8 +3,8 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -68,29 +68,20 @@ class Shell:
         return self.runs[command]
 
     def again(self, command: str, status: int = 0) -> Run:
-        with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as messages:
-            started = time.perf_counter()
-            child = subprocess.Popen(
-                ["bash", "-o", "pipefail", "-ec", command],
+        with tempfile.NamedTemporaryFile("r") as figures:
+            result = subprocess.run(
+                [sys.executable, "-S", HERE / "stopwatch.py", figures.name, command],
                 cwd=self.folder,
                 env=self.env,
                 stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=messages,
+                capture_output=True,
+                text=True,
+                check=True,
             )
-            _, wait_status, usage = os.wait4(child.pid, 0)
-            seconds = time.perf_counter() - started
-            child.returncode = os.waitstatus_to_exitcode(wait_status)
-            output.seek(0)
-            messages.seek(0)
-            cpu_seconds = usage.ru_utime + usage.ru_stime
-            peak = usage.ru_maxrss * 1024 / MEGABYTE
-            run = Run(command, seconds, cpu_seconds, peak, output.read(), messages.read())
-        if child.returncode != status:
-            raise MeasureError(
-                f"`{command}` ended with {child.returncode}:\n{run.messages[-2000:]}"
-            )
-        return run
+            ended_with, seconds, cpu_seconds, peak = json.load(figures)
+        if ended_with != status:
+            raise MeasureError(f"`{command}` ended with {ended_with}:\n{result.stderr[-2000:]}")
+        return Run(command, seconds, cpu_seconds, peak, result.stdout, result.stderr)
 
     def fastest(self, command: str, repeats: int = 3) -> Run:
         """For commands so short that one run is mostly noise."""
