@@ -1,6 +1,7 @@
 /* The plug-in's one exported symbol, and the calls that find and start GPUs. */
 #include <dlfcn.h>
 
+#include "algorithms.cuh"
 #include "primitives/status.cuh"
 
 namespace {
@@ -36,5 +37,5 @@ weft_status open_gpu(int index, int64_t *free_bytes, gpu_error *error) {
 
 }  // namespace
 
-WEFT_API const gpu_plugin weft_cuda_plugin = {PLUGIN_VERSION, probe,    count_gpus,
-                                              describe,       open_gpu, nullptr};
+WEFT_API const gpu_plugin weft_cuda_plugin = {PLUGIN_VERSION, probe,        count_gpus, describe,
+                                              open_gpu,       &graph_table, nullptr};

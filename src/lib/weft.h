@@ -14,6 +14,7 @@
 #include "weft/inspect.h"
 #include "weft/io.h"
 #include "weft/optimize.h"
+#include "weft/queue.h"
 #include "weft/search.h"
 #include "weft/values.h"
 

@@ -11,6 +11,8 @@ static const char usage[] =
 /* Sorts an FSA that is paired with every entry once, and not for each. */
 static weft_status sort_shared(cli_app *app, const void **shared, void *user) {
   (void)user;
+  const bool is_on_gpu = weft_context_device(cli_context(app)) == WEFT_DEVICE_CUDA;
+  if (is_on_gpu && !cli_is_table(app)) return WEFT_OK;
   for (int port = 0; port < 2; port++) {
     if (!shared[port]) continue;
     weft_arcsort_options options = weft_arcsort_defaults();
@@ -23,10 +25,6 @@ static weft_status sort_shared(cli_app *app, const void **shared, void *user) {
   return WEFT_OK;
 }
 
-static weft_status compose(cli_entry *entry, void *options) {
-  return weft_compose(entry->ctx, entry->in[0], entry->in[1], options, (weft_fsa **)&entry->out[0]);
-}
-
 int main(int argc, char **argv) {
   weft_compose_options options = weft_compose_defaults();
   const cli_option table[] = {
@@ -37,7 +35,6 @@ int main(int argc, char **argv) {
                        .inputs = {{.type = WEFT_TYPE_FSA}, {.type = WEFT_TYPE_FSA}},
                        .outputs = {{.type = WEFT_TYPE_FSA}},
                        .min_arguments = 2,
-                       .start = sort_shared,
-                       .process = compose};
-  return cli_run_job(argc, argv, &job, &options);
+                       .start = sort_shared};
+  return cli_run_operation(argc, argv, &job, WEFT_OPERATION_COMPOSE, &options);
 }

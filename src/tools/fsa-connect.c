@@ -6,11 +6,6 @@ static const char usage[] =
     "Usage: fsa-connect [options] [in [out]]\n"
     " e.g.: fsa-connect G.fst G.trimmed.fst\n";
 
-static weft_status trim(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *user) {
-  (void)user;
-  return weft_connect(ctx, in, NULL, out);
-}
-
 int main(int argc, char **argv) {
-  return cli_map_fsas(argc, argv, usage, NULL, trim, NULL);
+  return cli_map_operation(argc, argv, usage, NULL, WEFT_OPERATION_CONNECT, NULL);
 }

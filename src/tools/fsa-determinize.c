@@ -8,11 +8,6 @@ static const char usage[] =
     " e.g.: fsa-compose L.fst G.fst | fsa-determinize --semiring=log | fsa-minimize > LG.fst\n"
     "       fsa-determinize --isymbols=phones.txt --osymbols=words.txt L.fst L.det.fst\n";
 
-static weft_status determinize(weft_context *ctx, const weft_fsa *in, weft_fsa **out,
-                               void *options) {
-  return weft_determinize(ctx, in, options, out);
-}
-
 int main(int argc, char **argv) {
   weft_determinize_options options = weft_determinize_defaults();
   const cli_option table[] = {
@@ -22,5 +17,5 @@ int main(int argc, char **argv) {
       CLI_SYMBOLS("isymbols", &options.isymbols, "Name input labels by this table in messages"),
       CLI_SYMBOLS("osymbols", &options.osymbols, "Name output labels by this table in messages"),
       CLI_END};
-  return cli_map_fsas(argc, argv, usage, table, determinize, &options);
+  return cli_map_operation(argc, argv, usage, table, WEFT_OPERATION_DETERMINIZE, &options);
 }

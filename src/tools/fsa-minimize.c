@@ -8,10 +8,6 @@ static const char usage[] =
     " e.g.: fsa-determinize --semiring=log LG.raw.fst | fsa-minimize > LG.fst\n"
     "       fsa-minimize --push ark:grammars.fsts ark:small.fsts\n";
 
-static weft_status minimize(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *options) {
-  return weft_minimize(ctx, in, options, out);
-}
-
 int main(int argc, char **argv) {
   weft_minimize_options options = weft_minimize_defaults();
   const cli_option table[] = {
@@ -19,5 +15,5 @@ int main(int argc, char **argv) {
       CLI_FLOAT("delta", &options.delta, "Round costs to multiples of this; 0 leaves them"),
       CLI_BOOL("push", &options.push, "First move costs towards the start, so that more merges"),
       CLI_END};
-  return cli_map_fsas(argc, argv, usage, table, minimize, &options);
+  return cli_map_operation(argc, argv, usage, table, WEFT_OPERATION_MINIMIZE, &options);
 }

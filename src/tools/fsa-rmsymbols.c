@@ -9,7 +9,7 @@ static const char usage[] =
     "       fsa-rmsymbols --apply-to-output 'echo 7 8 |' ark:1.lats ark:2.lats\n";
 
 typedef struct {
-  weft_rmsymbols_options options;
+  weft_rmsymbols_options options; /* first, so that the library can take the settings for it */
   bool apply_to_output;
   bool remove_arcs;
 } settings;
@@ -25,10 +25,21 @@ static weft_status settle_options(cli_app *app, void *user) {
   return WEFT_OK;
 }
 
-static weft_status remove_symbols(cli_entry *entry, void *user) {
+static void list_labels(weft_rmsymbols_options *options, const weft_ints *labels) {
+  options->labels = weft_ints_data(labels);
+  options->num_labels = weft_ints_count(labels);
+}
+
+static weft_status take_shared_labels(cli_app *app, const void **shared, void *user) {
+  (void)app;
+  if (shared[0]) list_labels(&((settings *)user)->options, shared[0]);
+  return WEFT_OK;
+}
+
+/* Where the labels come as a table, each entry has options of its own. */
+static weft_status remove_own_labels(cli_entry *entry, void *user) {
   weft_rmsymbols_options options = ((const settings *)user)->options;
-  options.labels = weft_ints_data(entry->in[0]);
-  options.num_labels = weft_ints_count(entry->in[0]);
+  list_labels(&options, entry->in[0]);
   return weft_rmsymbols(entry->ctx, entry->in[1], &options, (weft_fsa **)&entry->out[0]);
 }
 
@@ -45,6 +56,7 @@ int main(int argc, char **argv) {
                        .outputs = {{.type = WEFT_TYPE_FSA}},
                        .min_arguments = 1,
                        .prepare = settle_options,
-                       .process = remove_symbols};
-  return cli_run_job(argc, argv, &job, &set);
+                       .start = take_shared_labels,
+                       .process = remove_own_labels};
+  return cli_run_operation(argc, argv, &job, WEFT_OPERATION_RMSYMBOLS, &set);
 }

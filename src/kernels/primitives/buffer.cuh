@@ -59,6 +59,13 @@ class buffer {
     return lane.upload(data_, from, bytes(count));
   }
 
+  /* The same, as a copy of another buffer. */
+  weft_status copy(const buffer &other) {
+    release();
+    if (other.data_) TRY(allocate(*other.lane_, other.size_));
+    return other.copy_to(*this);
+  }
+
   /* Makes the size at least `count`, and keeps the contents. It doubles where memory allows. */
   weft_status reserve(gpu_lane &lane, int64_t count) {
     if (count <= size_) return WEFT_OK;
@@ -66,10 +73,7 @@ class buffer {
     if (larger.allocate(lane, std::max(count, 2 * size_)) != WEFT_OK) {
       TRY(larger.allocate(lane, std::max(count, size_ + size_ / 8)));
     }
-    if (data_) {
-      CUDA_TRY(lane.error, cudaMemcpyAsync(larger.data_, data_, bytes(size_),
-                                           cudaMemcpyDeviceToDevice, lane.stream));
-    }
+    TRY(copy_to(larger));
     swap(larger);
     return WEFT_OK;
   }
@@ -82,6 +86,13 @@ class buffer {
  private:
   static int64_t bytes(int64_t count) {
     return count * static_cast<int64_t>(sizeof(T));
+  }
+
+  weft_status copy_to(buffer &other) const {
+    if (!data_) return WEFT_OK;
+    CUDA_TRY(lane_->error, cudaMemcpyAsync(other.data_, data_, bytes(size_),
+                                           cudaMemcpyDeviceToDevice, lane_->stream));
+    return WEFT_OK;
   }
 
   void swap(buffer &other) {

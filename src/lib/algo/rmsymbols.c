@@ -43,9 +43,6 @@ static weft_status list_labels(arena *memory, const weft_rmsymbols_options *opti
     lowest = LESSER(lowest, options->labels[i]);
     highest = GREATER(highest, options->labels[i]);
   }
-  if (lowest < 0) {
-    return FAIL(memory->ctx, WEFT_ERROR_ARGUMENT, "cannot remove %d: no label is negative", lowest);
-  }
   work->lowest = (uint32_t)lowest;
   work->range = lowest <= highest ? (uint32_t)(highest - lowest) + 1 : 0;
   TRY(ALLOC_ZERO(memory, work->bits, work->range / 64 + 1));

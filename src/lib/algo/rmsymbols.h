@@ -1,5 +1,5 @@
 /* Replaces some labels by epsilon, or adds a penalty to their arcs. Arcs keep their places, so the
- * arc map is the identity. */
+ * arc map is the identity. No label to remove is negative. */
 #ifndef WEFT_ALGO_RMSYMBOLS_H
 #define WEFT_ALGO_RMSYMBOLS_H
 

@@ -38,5 +38,5 @@ static void progress(void *ctx, const char *what, int64_t done, int64_t total) {
 }
 
 gpu_host device_host(weft_context *ctx, const gpu_handle *gpu) {
-  return (gpu_host){gpu->index, weft_context_threads(ctx), ctx, charge, run_tasks, progress};
+  return (gpu_host){gpu->index, weft_context_threads(ctx), ctx, charge, run_tasks, progress, 0};
 }

@@ -26,6 +26,8 @@ typedef struct {
   /* Runs task(data, 0) to task(data, count - 1) on the library's threads. */
   void (*run_tasks)(void *user, int count, gpu_task *task, void *data);
   void (*progress)(void *user, const char *what, int64_t done, int64_t total);
+  /* A frontier algorithm gives up after so many steps, as a CPU would be faster. 0: never. */
+  int64_t max_steps;
 } gpu_host;
 
 typedef struct {
@@ -36,6 +38,7 @@ typedef struct {
   weft_status (*describe)(int index, weft_gpu_info *info, gpu_error *error);
   /* Starts the GPU unless it is running, and says how much of its memory is free. */
   weft_status (*open)(int index, int64_t *free_bytes, gpu_error *error);
+  const struct gpu_graph_table *graph;   /* device/graph_table.h */
   const struct gpu_search_table *search; /* device/search_table.h */
 } gpu_plugin;
 

@@ -3,6 +3,8 @@
 #include "algo/arcsort.h"
 #include "algo/rmsymbols.h"
 #include "base/context.h"
+#include "device/packing.h"
+#include "ops/choice.h"
 #include "weft/algorithms.h"
 #include "weft/optimize.h"
 
@@ -11,11 +13,26 @@ typedef struct {
   double time;
 } stopwatch;
 
-static void end_stage(stopwatch *watch, const char *stage, const weft_fsa *result) {
+static void note_stage(stopwatch *watch, const char *stage, int32_t num_states, int64_t num_arcs) {
   const double started = watch->time;
   watch->time = report_phase(watch->ctx, stage, started);
-  weft_log(watch->ctx, WEFT_LOG_DETAIL, "%s: %d states, %" PRId64 " arcs, %.2f s", stage,
-           result->num_states, result->num_arcs, watch->time - started);
+  weft_log(watch->ctx, WEFT_LOG_DETAIL, "%s: %d states, %" PRId64 " arcs, %.3f s", stage,
+           num_states, num_arcs, watch->time - started);
+}
+
+static void end_stage(stopwatch *watch, const char *stage, const weft_fsa *result) {
+  note_stage(watch, stage, result->num_states, result->num_arcs);
+}
+
+static void end_gpu_stage(stopwatch *watch, const char *stage, const device_graph *result) {
+  note_stage(watch, stage, result->sizes.num_states, result->sizes.num_arcs);
+}
+
+static weft_rmsymbols_options disambig_removal(const graph_parts *parts) {
+  weft_rmsymbols_options removal = weft_rmsymbols_defaults();
+  removal.labels = weft_ints_data(parts->disambig);
+  removal.num_labels = weft_ints_count(parts->disambig);
+  return removal;
 }
 
 /* Frees a stage's input. */
@@ -24,7 +41,7 @@ static void replace(weft_fsa **current, weft_fsa *next) {
   *current = next;
 }
 
-weft_status assemble_graph(weft_context *ctx, graph_parts *parts, weft_fsa **out) {
+static weft_status assemble_on_cpu(weft_context *ctx, graph_parts *parts, weft_fsa **out) {
   stopwatch watch = {ctx, clock_seconds()};
   OWNED weft_fsa *graph = NULL;
   weft_fsa *next;
@@ -50,9 +67,7 @@ weft_status assemble_graph(weft_context *ctx, graph_parts *parts, weft_fsa **out
   replace(&graph, next);
   end_stage(&watch, "minimize_LG", graph);
 
-  weft_rmsymbols_options disambig = weft_rmsymbols_defaults();
-  disambig.labels = weft_ints_data(parts->disambig);
-  disambig.num_labels = weft_ints_count(parts->disambig);
+  const weft_rmsymbols_options disambig = disambig_removal(parts);
   TRY(algo_rmsymbols_in_place(ctx, graph, &disambig));
   end_stage(&watch, "rmsymbols_LG", graph);
   TRY(algo_arcsort_in_place(ctx, graph, WEFT_INPUT));
@@ -68,4 +83,81 @@ weft_status assemble_graph(weft_context *ctx, graph_parts *parts, weft_fsa **out
 
   *out = weft_retain(graph);
   return WEFT_OK;
+}
+
+static weft_status compose_from_host(weft_context *ctx, const weft_fsa *left, device_graph *right,
+                                     device_graph **out) {
+  OWNED device_graph *uploaded = NULL;
+  TRY(device_upload(ctx, right->session, &left, 1, false, NULL, &uploaded));
+  return device_compose(ctx, uploaded, right, out);
+}
+
+/* The same stages up to T, with no copy to the host between them. */
+static weft_status make_lg_on_gpu(stopwatch *watch, device_session *session,
+                                  const graph_parts *parts, device_graph **graph) {
+  weft_context *ctx = watch->ctx;
+  const weft_fsa *grammar = parts->grammar;
+  OWNED device_graph *uploaded = NULL;
+  TRY(device_upload(ctx, session, &grammar, 1, false, NULL, &uploaded));
+  TRY(compose_from_host(ctx, parts->lexicon, uploaded, graph));
+  end_gpu_stage(watch, "compose_LG", *graph);
+
+  gpu_verdict verdict;
+  const gpu_determinization task = {
+      .is_log = true, .delta = WEFT_DEFAULT_DELTA, .verdicts = &verdict};
+  TRY(device_determinize(ctx, *graph, &task));
+  if (verdict != GPU_DETERMINIZED) {
+    return FAIL(ctx, WEFT_ERROR_INPUT, "L o G cannot be determinized; --device=cpu says why");
+  }
+  end_gpu_stage(watch, "determinize_LG", *graph);
+  TRY(device_minimize(ctx, *graph, false, WEFT_DEFAULT_DELTA));
+  end_gpu_stage(watch, "minimize_LG", *graph);
+  const weft_rmsymbols_options disambig = disambig_removal(parts);
+  TRY(device_rmsymbols(ctx, *graph, &disambig, false));
+  end_gpu_stage(watch, "rmsymbols_LG", *graph);
+  TRY(device_arcsort(ctx, *graph, WEFT_INPUT));
+  end_gpu_stage(watch, "arcsort_LG", *graph);
+  return WEFT_OK;
+}
+
+static weft_status assemble_on_gpu(weft_context *ctx, device_session *session,
+                                   const graph_parts *parts, weft_fsa **out) {
+  stopwatch watch = {ctx, clock_seconds()};
+  OWNED device_graph *without_topology = NULL;
+  OWNED device_graph *graph = NULL;
+  OWNED packed_batch *downloaded = NULL;
+  TRY(make_lg_on_gpu(&watch, session, parts, &without_topology));
+  TRY(compose_from_host(ctx, parts->topology, without_topology, &graph));
+  end_gpu_stage(&watch, "compose_TLG", graph);
+  TRY(device_arcsort(ctx, graph, WEFT_INPUT));
+  end_gpu_stage(&watch, "arcsort_TLG", graph);
+  TRY(device_download(ctx, graph, &downloaded));
+  return unpack_entry(ctx, downloaded, 0, out);
+}
+
+/* G has about as many arcs as the model has n-grams. */
+static job_size size_of_assembly(int64_t num_ngrams) {
+  enum { GPU_BYTES_PER_NGRAM = 800 };
+  const double seconds_per_ngram = 1e-6;
+  return (job_size){seconds_per_ngram * (double)num_ngrams, GPU_BYTES_PER_NGRAM * num_ngrams};
+}
+
+void expect_assembly(weft_context *ctx, int64_t num_ngrams) {
+  expect_job(ctx, size_of_assembly(num_ngrams));
+}
+
+weft_status assemble_graph(weft_context *ctx, graph_parts *parts, weft_fsa **out) {
+  device_session *session = NULL;
+  TRY(choose_gpu(ctx, size_of_assembly(parts->grammar->num_arcs), &session));
+  if (session) {
+    const weft_status status = assemble_on_gpu(ctx, session, parts, out);
+    weft_release(session);
+    if (!falls_back_to_cpu(ctx, status)) return status;
+  }
+  /* The choice is made for all stages at once. */
+  const weft_device device = ctx->settings.device;
+  ctx->settings.device = WEFT_DEVICE_CPU;
+  const weft_status status = assemble_on_cpu(ctx, parts, out);
+  ctx->settings.device = device;
+  return status;
 }

@@ -13,8 +13,11 @@ typedef struct {
   weft_symbols *words;
 } graph_parts;
 
-/* Releases L and G, and sets them to NULL, as soon as they have been composed. The result is
- * sorted by input label. */
+/* Starts a GPU in the background if a model of this size will go to one. */
+void expect_assembly(weft_context *ctx, int64_t num_ngrams);
+
+/* On the CPU, releases L and G, and sets them to NULL, as soon as they have been composed. The
+ * result is connected and sorted by input label. */
 weft_status assemble_graph(weft_context *ctx, graph_parts *parts, weft_fsa **out);
 
 #endif

@@ -46,6 +46,11 @@ static weft_status read_model(weft_context *ctx, void *data) {
   const double started = clock_seconds();
   TRY(arpa_read(ctx, job->arpa_name, &job->model));
   report_phase(ctx, "read_arpa", started);
+  int64_t num_ngrams = 0;
+  for (int64_t order = 0; order < job->model->sections.count; order++) {
+    num_ngrams += job->model->sections.data[order].rows;
+  }
+  expect_assembly(ctx, num_ngrams);
   return WEFT_OK;
 }
 

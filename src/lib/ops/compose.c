@@ -3,13 +3,17 @@
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/compose_checks.h"
-#include "weft/algorithms.h"
+#include "ops/operation.h"
 
-static weft_status sort_operand(weft_context *ctx, const weft_fsa *in, weft_side side,
-                                weft_fsa **out) {
-  weft_arcsort_options options = weft_arcsort_defaults();
-  options.side = side;
-  return weft_arcsort(ctx, in, &options, out);
+static weft_status take(weft_context *ctx, const void *given, operation_options *options) {
+  (void)ctx;
+  options->compose = weft_compose_defaults();
+  TAKE_OPTIONS(options->compose, given);
+  return WEFT_OK;
+}
+
+static weft_status check(weft_context *ctx, const request *asked) {
+  return check_composable(ctx, asked->in[0], asked->in[1]);
 }
 
 /* Puts each of the given token strings after the one that the result has in that slot. */
@@ -61,31 +65,55 @@ static weft_status keep_output_labels(weft_context *ctx, weft_fsa *lattice) {
   return fsa_finish(ctx, lattice);
 }
 
-static weft_status compose_sorted(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
-                                  const weft_compose_options *options, weft_fsa **out) {
+static weft_status explain_empty(weft_context *ctx, const request *asked) {
+  OWNED weft_fsa *left = NULL;
+  OWNED weft_fsa *right = NULL;
+  TRY(arcsort_on_cpu(ctx, asked->in[0], WEFT_OUTPUT, &left));
+  TRY(arcsort_on_cpu(ctx, asked->in[1], WEFT_INPUT, &right));
+  return explain_empty_composition(ctx, left, right);
+}
+
+static weft_status complete(weft_context *ctx, const request *asked, const arc_map maps[2],
+                            weft_fsa *result) {
+  const weft_fsa *left = asked->in[0];
+  const weft_fsa *right = asked->in[1];
+  TRY(carry_both(ctx, result, left, right, maps));
+  fsa_set_symbols(result, left->symbols[WEFT_INPUT], right->symbols[WEFT_OUTPUT]);
+  if (result->arc_type == WEFT_ARC_COMPACT_LATTICE) TRY(keep_output_labels(ctx, result));
+  return result->num_states == 0 ? explain_empty(ctx, asked) : WEFT_OK;
+}
+
+static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {
+  OWNED weft_fsa *left = NULL;
+  OWNED weft_fsa *right = NULL;
+  TRY(arcsort_on_cpu(ctx, asked->in[0], WEFT_OUTPUT, &left));
+  TRY(arcsort_on_cpu(ctx, asked->in[1], WEFT_INPUT, &right));
   const double started = clock_seconds();
   SCRATCH(memory, ctx);
   arc_map maps[2] = {{.memory = &memory}, {.memory = &memory}};
   OWNED weft_fsa *result = NULL;
-  TRY(algo_compose(ctx, left, right, options->connect, map_if_needed(left, &maps[0]),
+  TRY(algo_compose(ctx, left, right, asked->options->compose.connect, map_if_needed(left, &maps[0]),
                    map_if_needed(right, &maps[1]), &result));
   report_phase(ctx, "compose", started);
-  TRY(carry_both(ctx, result, left, right, maps));
-  fsa_set_symbols(result, left->symbols[WEFT_INPUT], right->symbols[WEFT_OUTPUT]);
-  if (result->arc_type == WEFT_ARC_COMPACT_LATTICE) TRY(keep_output_labels(ctx, result));
-  if (result->num_states == 0) TRY(explain_empty_composition(ctx, left, right));
+  const request sorted = {asked->options, {left, right}};
+  TRY(complete(ctx, &sorted, maps, result));
   *out = weft_retain(result);
   return WEFT_OK;
 }
 
+static weft_status on_gpu(weft_context *ctx, gpu_batch *batch) {
+  TRY(device_compose(ctx, batch->in[0], batch->in[1], &batch->result));
+  return batch->requests->options->compose.connect ? device_connect(ctx, batch->result) : WEFT_OK;
+}
+
+const operation compose_operation = {.take_options = take,
+                                     .check = check,
+                                     .on_cpu = on_cpu,
+                                     .on_gpu = on_gpu,
+                                     .after_gpu = complete,
+                                     .has_two_inputs = true};
+
 weft_status weft_compose(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
-                         const weft_compose_options *given, weft_fsa **out) {
-  weft_compose_options options = weft_compose_defaults();
-  TAKE_OPTIONS(options, given);
-  TRY(check_composable(ctx, left, right));
-  OWNED weft_fsa *sorted_left = NULL;
-  OWNED weft_fsa *sorted_right = NULL;
-  TRY(sort_operand(ctx, left, WEFT_OUTPUT, &sorted_left));
-  TRY(sort_operand(ctx, right, WEFT_INPUT, &sorted_right));
-  return compose_sorted(ctx, sorted_left, sorted_right, &options, out);
+                         const weft_compose_options *options, weft_fsa **out) {
+  return run_operation(ctx, &compose_operation, left, right, options, out);
 }

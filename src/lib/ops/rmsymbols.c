@@ -2,21 +2,49 @@
 
 #include "base/context.h"
 #include "ops/carry.h"
+#include "ops/operation.h"
 
-weft_status weft_rmsymbols(weft_context *ctx, const weft_fsa *in,
-                           const weft_rmsymbols_options *given, weft_fsa **out) {
-  weft_rmsymbols_options options = weft_rmsymbols_defaults();
-  TAKE_OPTIONS(options, given);
-  TRY(check_side(ctx, options.side));
-  if (!(options.penalty > -INFINITY)) {
-    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "the penalty cannot be %g", options.penalty);
+static weft_status take(weft_context *ctx, const void *given, operation_options *options) {
+  weft_rmsymbols_options *own = &options->rmsymbols;
+  *own = weft_rmsymbols_defaults();
+  TAKE_OPTIONS(*own, given);
+  if (!(own->penalty > -INFINITY)) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "the penalty cannot be %g", own->penalty);
   }
+  for (int64_t i = 0; i < own->num_labels; i++) {
+    if (own->labels[i] >= 0) continue;
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "cannot remove %d: no label is negative", own->labels[i]);
+  }
+  return check_side(ctx, own->side);
+}
+
+static bool removes_arcs(const request *asked) {
+  return asked->options->rmsymbols.penalty == INFINITY;
+}
+
+static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {
+  const weft_fsa *in = asked->in[0];
   const double started = clock_seconds();
   OWNED weft_fsa *result = NULL;
-  TRY(algo_rmsymbols(ctx, in, &options, &result));
+  TRY(algo_rmsymbols(ctx, in, &asked->options->rmsymbols, &result));
   report_phase(ctx, "rmsymbols", started);
-  if (options.penalty != INFINITY) return carry_over(ctx, result, in, NULL, out);
+  if (!removes_arcs(asked)) return carry_over(ctx, result, in, NULL, out);
   OWNED weft_fsa *unconnected = NULL;
   TRY(carry_over(ctx, result, in, NULL, &unconnected));
   return weft_connect(ctx, unconnected, NULL, out);
+}
+
+static weft_status on_gpu(weft_context *ctx, gpu_batch *batch) {
+  const request *first = batch->requests;
+  TRY(device_rmsymbols(ctx, batch->in[0], &first->options->rmsymbols,
+                       first->in[0]->arc_type == WEFT_ARC_COMPACT_LATTICE));
+  return removes_arcs(first) ? device_connect(ctx, batch->in[0]) : WEFT_OK;
+}
+
+const operation rmsymbols_operation = {
+    .take_options = take, .on_cpu = on_cpu, .on_gpu = on_gpu, .after_gpu = carry_from_gpu};
+
+weft_status weft_rmsymbols(weft_context *ctx, const weft_fsa *in,
+                           const weft_rmsymbols_options *options, weft_fsa **out) {
+  return run_operation(ctx, &rmsymbols_operation, in, NULL, options, out);
 }

@@ -164,4 +164,13 @@ typedef weft_status cli_fsa_fn(weft_context *ctx, const weft_fsa *in, weft_fsa *
 int cli_map_fsas(int argc, char **argv, const char *usage, const cli_option *options,
                  cli_fsa_fn *map, void *user);
 
+/* A job that is one of the operations of weft/queue.h, whose inputs are its last ports. Of its
+ * steps only `prepare` and `start` run, with `options` as their user, and `process` if a port
+ * before the FSAs is a table. */
+int cli_run_operation(int argc, char **argv, const cli_job *job, weft_operation kind,
+                      void *options);
+/* The same for "[in [out]]". */
+int cli_map_operation(int argc, char **argv, const char *usage, const cli_option *table,
+                      weft_operation kind, void *options);
+
 #endif

@@ -1,0 +1,290 @@
+/* Composition, as algo/compose.h defines it. A step takes a stretch of the queue of states, finds
+ * their bundles, and makes every arc on a thread of its own. New states are then numbered by a
+ * prefix sum over the arcs that reached them first. */
+#include "algo/compose_rule.h"
+#include "algorithms.cuh"
+#include "primitives/bulk.cuh"
+#include "primitives/stepper.cuh"
+#include "primitives/table.cuh"
+#include "primitives/workspace.cuh"
+
+namespace {
+
+/* Steps of this size keep their scratch arrays in the GPU's cache. */
+constexpr int64_t STATES_PER_STEP = 1 << 18;
+constexpr int64_t BUNDLES_PER_STEP = 1 << 20;
+/* A table value from here on is not yet a state's number, but the step's first arc to reach it. */
+constexpr uint64_t FIRST_REACHED = uint64_t{1} << 32;
+constexpr int64_t STAYS = -1;
+
+/* Arcs of one state that pair each of some left arcs with each of some right arcs. */
+struct bundle {
+  int64_t left;  /* the first arc, or STAYS */
+  int64_t right; /* the same */
+  int64_t num_right;
+  uint64_t source; /* its key, with `blocked` as the destinations have it */
+};
+
+struct compose_cursor {
+  int64_t expanded;
+  int64_t num_states;
+  int64_t num_arcs;
+  quota states;
+  quota arcs;
+  quota step_states;
+  quota step_bundles;
+  quota step_arcs;
+};
+
+__device__ int64_t count_labelled(const compose_arcs &arcs) {
+  return arcs.end - arcs.labelled;
+}
+
+/* The arcs of each side that may move alone, and one for each arc of the side with fewer. */
+__device__ int64_t count_bundles(const compose_moves &moves) {
+  return (moves.left_alone > 0) + (moves.right_alone > 0) +
+         min(count_labelled(moves.left), count_labelled(moves.right));
+}
+
+struct arc_range {
+  int64_t begin;
+  int64_t count;
+};
+
+/* The arcs from `begin` that have the label. Mostly there is at most one. */
+__device__ arc_range arcs_with(const device_arc *arcs, weft_side side, int64_t begin, int64_t end,
+                               int32_t label) {
+  const auto has_label = [&](int64_t i) { return i < end && label_on(side, arcs[i]) == label; };
+  if (!has_label(begin)) begin = first_arc_above(arcs, side, begin, end, label - 1);
+  if (!has_label(begin)) return {begin, 0};
+  if (!has_label(begin + 1)) return {begin, 1};
+  return {begin, first_arc_above(arcs, side, begin, end, label) - begin};
+}
+
+struct composer {
+  graph_view left;
+  graph_view right;
+  graph_view out;
+  uint64_t *keys; /* by state of the result */
+  key_table numbers;
+  /* By state of the step. */
+  compose_moves *moves;
+  int64_t *first_bundles;
+  /* By bundle of the step. */
+  bundle *bundles;
+  int64_t *first_arcs;
+  /* By arc of the step. */
+  table_slot **unnumbered; /* its destination's, or NULL if that is an old state */
+  int64_t *ranks;
+
+  __device__ static compose_operand operand(const graph_view &graph) {
+    return {graph.offsets, graph.arcs, graph.finals};
+  }
+
+  __device__ void add_state(int64_t state, uint64_t key) const {
+    keys[state] = key;
+    out.finals[state] = compose_final(operand(left), operand(right), key);
+    if (!out.state_origins) return;
+    out.state_origins[state] = {{left.state_origins[compose_key_left(key)].in[0],
+                                 right.state_origins[compose_key_right(key)].in[0]}};
+  }
+
+  /* Of several walked arcs with one label, the first stands for all. Returns the number of arcs. */
+  __device__ int64_t match(const compose_moves &from, int64_t index, bundle &made) const {
+    const bool walks_left = count_labelled(from.left) <= count_labelled(from.right);
+    const weft_side side = walks_left ? WEFT_OUTPUT : WEFT_INPUT;
+    const device_arc *arcs = walks_left ? left.arcs : right.arcs;
+    const int64_t walked = (walks_left ? from.left : from.right).labelled + index;
+    const int32_t label = label_on(side, arcs[walked]);
+    if (index > 0 && label_on(side, arcs[walked - 1]) == label) return 0;
+    const arc_range lefts = arcs_with(
+        left.arcs, WEFT_OUTPUT, walks_left ? walked : from.left.labelled, from.left.end, label);
+    const arc_range rights = arcs_with(
+        right.arcs, WEFT_INPUT, walks_left ? from.right.labelled : walked, from.right.end, label);
+    made = {lefts.begin, rights.begin, rights.count, 0};
+    return lefts.count * rights.count;
+  }
+
+  __device__ int64_t find_bundle(const compose_moves &from, uint64_t key, int64_t index,
+                                 bundle &made) const {
+    const int32_t left_state = compose_key_left(key);
+    const int32_t right_state = compose_key_right(key);
+    if (from.left_alone > 0 && index-- == 0) {
+      made = {from.left.begin, STAYS, 1, compose_key(left_state, right_state, false)};
+      return from.left_alone;
+    }
+    if (from.right_alone > 0 && index-- == 0) {
+      made = {STAYS, from.right.begin, from.right_alone,
+              compose_key(left_state, right_state, from.blocks)};
+      return from.right_alone;
+    }
+    return match(from, index, made);
+  }
+
+  /* Makes the arc, and returns its destination's slot if that state is new in this step. */
+  __device__ table_slot *make_arc(const bundle &from, int64_t index, int64_t arc,
+                                  int64_t in_step) const {
+    const int64_t row = from.num_right == 1 ? index : index / from.num_right;
+    const int64_t a = from.left + row;
+    const int64_t b = from.right + index - row * from.num_right;
+    const device_arc first = a == STAYS ? stay(compose_key_left(from.source)) : left.arcs[a];
+    const device_arc second = b == STAYS ? stay(compose_key_right(from.source)) : right.arcs[b];
+    if (out.arc_origins) {
+      out.arc_origins[arc] = {{a == STAYS ? STAYS : left.arc_origins[a].in[0],
+                               b == STAYS ? STAYS : right.arc_origins[b].in[0]}};
+    }
+    table_slot *slot = numbers.claim(compose_key(first.next, second.next, from.source & 1));
+    const uint64_t value = slot->value;
+    device_arc made = {compose_arc(first, second)};
+    made.next = static_cast<int32_t>(value);
+    out.arcs[arc] = made;
+    if (value < FIRST_REACHED) return nullptr;
+    if (value > FIRST_REACHED + in_step) atomic_min(&slot->value, FIRST_REACHED + in_step);
+    return slot;
+  }
+
+  __device__ static device_arc stay(int32_t state) {
+    return {compose_stay(state)};
+  }
+
+  /* Numbers the states that the step's arcs have found, and points those arcs at them. */
+  __device__ int64_t number_states(team &all, const compose_cursor &at, int64_t num_arcs) const {
+    const int64_t found = all.lay_out(ranks, num_arcs, [&](int64_t i) {
+      return unnumbered[i] && unnumbered[i]->value == FIRST_REACHED + i;
+    });
+    if (at.num_states + found > INT32_MAX) return found;
+    all.each(num_arcs, [&](int64_t i) {
+      if (!unnumbered[i]) return;
+      /* The first arc may or may not have stored the number yet. */
+      const uint64_t value = *static_cast<volatile uint64_t *>(&unnumbered[i]->value);
+      const int64_t state =
+          value < FIRST_REACHED ? value : at.num_states + ranks[value - FIRST_REACHED];
+      out.arcs[at.num_arcs + i].next = static_cast<int32_t>(state);
+      if (value != FIRST_REACHED + i) return;
+      unnumbered[i]->value = state;
+      add_state(state, unnumbered[i]->key);
+    });
+    return found;
+  }
+
+  __device__ bool step(team &all, compose_cursor &at) const {
+    int64_t count = min(at.num_states - at.expanded, STATES_PER_STEP);
+    if (count == 0 || !all.admits(count) || !at.step_states.covers(count)) return false;
+    const uint64_t *sources = keys + at.expanded;
+    int64_t num_bundles = all.lay_out(first_bundles, count, [&](int64_t i) {
+      return count_bundles(moves[i] = compose_moves_of(operand(left), operand(right), sources[i]));
+    });
+    if (num_bundles > BUNDLES_PER_STEP) {
+      count = run_of(first_bundles, count, BUNDLES_PER_STEP) + 1;
+      num_bundles = first_bundles[count];
+    }
+    if (!all.admits(num_bundles) || !at.step_bundles.covers(num_bundles)) return false;
+    const int64_t num_arcs = all.lay_out(first_arcs, num_bundles, [&](int64_t item) {
+      const int64_t i = run_of(first_bundles, count, item);
+      return find_bundle(moves[i], sources[i], item - first_bundles[i], bundles[item]);
+    });
+    const bool has_room = at.step_arcs.covers(num_arcs) & at.arcs.covers(at.num_arcs + num_arcs) &
+                          at.states.covers(at.num_states + num_arcs);
+    if (!all.admits(num_arcs) || !has_room) return false;
+    all.visit(count, [&](int64_t i) {
+      out.offsets[at.expanded + i + 1] = at.num_arcs + first_arcs[first_bundles[i + 1]];
+    });
+    all.each_item(first_arcs, num_bundles, num_arcs, [&](int64_t i, int64_t item) {
+      unnumbered[item] = make_arc(bundles[i], item - first_arcs[i], at.num_arcs + item, item);
+    });
+    at.num_states += number_states(all, at, num_arcs);
+    at.num_arcs += num_arcs;
+    at.expanded += count;
+    return at.num_states <= INT32_MAX;
+  }
+};
+
+struct composition {
+  gpu_graph &result;
+  workspace space;
+  buffer<table_slot> table;
+  composer job;
+};
+
+weft_status make_room(composition &work, compose_cursor &at) {
+  composer &job = work.job;
+  if (at.states.grows()) {
+    TRY(work.result.reserve_states(at.states.room));
+    TRY(work.space.enlarge(job.keys, at.states.room));
+    TRY(enlarge_table(*work.result.lane, work.table, job.numbers, at.states.room));
+  }
+  if (at.arcs.grows()) TRY(work.result.reserve_arcs(at.arcs.room));
+  if (at.step_states.grows()) {
+    TRY(work.space.allocate(job.moves, at.step_states.room));
+    TRY(work.space.allocate(job.first_bundles, at.step_states.room + 1));
+  }
+  if (at.step_bundles.grows()) {
+    TRY(work.space.allocate(job.bundles, at.step_bundles.room));
+    TRY(work.space.allocate(job.first_arcs, at.step_bundles.room + 1));
+  }
+  if (at.step_arcs.grows()) {
+    TRY(work.space.allocate(job.unnumbered, at.step_arcs.room));
+    TRY(work.space.allocate(job.ranks, at.step_arcs.room + 1));
+  }
+  job.out = work.result.view();
+  return WEFT_OK;
+}
+
+__device__ int32_t start_of(const graph_view &graph, int64_t entry) {
+  return graph.starts[graph.num_entries == 1 ? 0 : entry];
+}
+
+weft_status add_starts(gpu_lane &lane, const composer &job, int64_t *count) {
+  buffer<int64_t> ranks;
+  TRY(make_offsets(lane, ranks, job.out.num_entries, count, [=] __device__(int64_t entry) {
+    return start_of(job.left, entry) != WEFT_NO_STATE &&
+           start_of(job.right, entry) != WEFT_NO_STATE;
+  }));
+  const int64_t *states = ranks.data();
+  return for_each(lane, job.out.num_entries, [=] __device__(int64_t entry) {
+    if (states[entry + 1] == states[entry]) return;
+    const uint64_t key = compose_key(start_of(job.left, entry), start_of(job.right, entry), false);
+    job.out.starts[entry] = static_cast<int32_t>(states[entry]);
+    job.numbers.claim(key)->value = states[entry];
+    job.add_state(states[entry], key);
+  });
+}
+
+weft_status expand_all(const gpu_graph &left, const gpu_graph &right, gpu_graph &result,
+                       buffer<int32_t> &entries) {
+  gpu_lane &lane = *result.lane;
+  composition work = {result, workspace(lane), {}, {}};
+  work.job.left = left.view();
+  work.job.right = right.view();
+  stepper<compose_cursor> steps(lane, {});
+  compose_cursor &at = steps.cursor();
+  at.states.wanted = result.num_entries;
+  TRY(make_room(work, at));
+  TRY(add_starts(lane, work.job, &at.num_states));
+  while (at.expanded < at.num_states) {
+    TRY(make_room(work, at));
+    TRY(steps.advance(work.job));
+    TRY(check_state_count(lane, at.num_states));
+    lane.host.progress(lane.host.user, "states composed", at.expanded, 0);
+  }
+  result.num_states = static_cast<int32_t>(at.num_states);
+  result.num_arcs = at.num_arcs;
+  work.table.release();
+  TRY(entries.allocate(lane, result.num_states));
+  const composer job = work.job;
+  return tabulate(lane, entries.data(), result.num_states, [=] __device__(int64_t state) {
+    return max(job.left.entry_of(compose_key_left(job.keys[state])),
+               job.right.entry_of(compose_key_right(job.keys[state])));
+  });
+}
+
+}  // namespace
+
+weft_status compose_graphs(gpu_graph &left, gpu_graph &right, gpu_graph &result) {
+  TRY(sort_arcs(left, WEFT_OUTPUT));
+  TRY(sort_arcs(right, WEFT_INPUT));
+  TRY(result.start_like(left.num_entries > 1 ? left : right));
+  buffer<int32_t> entries;
+  TRY(expand_all(left, right, result, entries));
+  return group_by_entry(result, entries);
+}

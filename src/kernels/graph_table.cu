@@ -1,0 +1,93 @@
+/* The C face of the graph algorithms. */
+#include <memory>
+#include <new>
+
+#include "algorithms.cuh"
+
+namespace {
+
+/* Runs `work` on the lane's GPU, from whatever thread, and waits for it. */
+template <typename Work>
+weft_status run_on(gpu_lane &lane, Work work) {
+  CUDA_TRY(lane.error, cudaSetDevice(lane.host.index));
+  try {
+    TRY(work());
+  } catch (const std::bad_alloc &) {
+    return GPU_FAIL(lane.error, WEFT_ERROR_MEMORY, "out of memory");
+  }
+  return lane.wait();
+}
+
+template <typename Fill>
+weft_status make_graph(gpu_lane &lane, gpu_graph **out, Fill fill) {
+  std::unique_ptr<gpu_graph> graph;
+  TRY(run_on(lane, [&] {
+    graph = std::make_unique<gpu_graph>();
+    return fill(*graph);
+  }));
+  *out = graph.release();
+  return WEFT_OK;
+}
+
+weft_status open_lane(const gpu_host *host, gpu_error *error, gpu_lane **out) {
+  std::unique_ptr<gpu_lane> lane(new (std::nothrow) gpu_lane);
+  if (!lane) return GPU_FAIL(error, WEFT_ERROR_MEMORY, "out of memory");
+  TRY(lane->open(*host, error));
+  *out = lane.release();
+  return WEFT_OK;
+}
+
+void close_lane(gpu_lane *lane) {
+  delete lane;
+}
+
+weft_status upload(gpu_lane *lane, const gpu_arrays *from, bool keep_origins, gpu_graph **out) {
+  return make_graph(*lane, out, [&](gpu_graph &graph) {
+    return upload_graph(*lane, *from, keep_origins, graph);
+  });
+}
+
+void measure(const gpu_graph *graph, gpu_arrays *sizes) {
+  sizes->num_entries = graph->num_entries;
+  sizes->num_states = graph->num_states;
+  sizes->num_arcs = graph->num_arcs;
+}
+
+weft_status download(const gpu_graph *graph, const gpu_arrays *to) {
+  return run_on(*graph->lane, [&] { return download_graph(*graph, *to); });
+}
+
+void release(gpu_graph *graph) {
+  delete graph;
+}
+
+weft_status arcsort(gpu_graph *graph, weft_side side) {
+  return run_on(*graph->lane, [&] { return sort_arcs(*graph, side); });
+}
+
+weft_status connect(gpu_graph *graph) {
+  return run_on(*graph->lane, [&] { return connect_graph(*graph); });
+}
+
+weft_status rmsymbols(gpu_graph *graph, const weft_rmsymbols_options *options, bool on_both_sides) {
+  return run_on(*graph->lane, [&] { return remove_symbols(*graph, *options, on_both_sides); });
+}
+
+weft_status compose(gpu_graph *left, gpu_graph *right, gpu_graph **out) {
+  return make_graph(*left->lane, out,
+                    [&](gpu_graph &result) { return compose_graphs(*left, *right, result); });
+}
+
+weft_status determinize(gpu_graph *graph, const gpu_determinization *task) {
+  return run_on(*graph->lane, [&] { return determinize_graph(*graph, *task); });
+}
+
+weft_status minimize(gpu_graph *graph, bool is_log, float delta) {
+  return run_on(*graph->lane, [&] { return minimize_graph(*graph, is_log, delta); });
+}
+
+}  // namespace
+
+const gpu_graph_table graph_table = {open_lane, close_lane, upload,      measure,
+                                     download,  release,    arcsort,     connect,
+                                     rmsymbols, compose,    determinize, minimize};

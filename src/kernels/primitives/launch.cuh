@@ -1,0 +1,44 @@
+/* One thread an item. */
+#ifndef WEFT_KERNELS_LAUNCH_CUH
+#define WEFT_KERNELS_LAUNCH_CUH
+
+#include <algorithm>
+
+#include "primitives/lane.cuh"
+
+template <typename Body>
+__global__ void each_kernel(int64_t count, Body body) {
+  const int64_t stride = int64_t{gridDim.x} * blockDim.x;
+  for (int64_t i = int64_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) {
+    body(i);
+  }
+}
+
+/* Queues body(0) to body(count - 1), in no order. */
+template <typename Body>
+weft_status for_each(gpu_lane &lane, int64_t count, Body body) {
+  constexpr int THREADS = 256;
+  if (count == 0) return WEFT_OK;
+  const auto blocks = static_cast<int>(std::min<int64_t>((count + THREADS - 1) / THREADS, 1 << 22));
+  each_kernel<<<blocks, THREADS, 0, lane.stream>>>(count, body);
+  CUDA_TRY(lane.error, cudaGetLastError());
+  return WEFT_OK;
+}
+
+template <typename T, typename Value>
+struct tabulator {
+  T *values;
+  Value value;
+
+  __device__ void operator()(int64_t i) const {
+    values[i] = value(i);
+  }
+};
+
+/* Queues values[i] = value(i). */
+template <typename T, typename Value>
+weft_status tabulate(gpu_lane &lane, T *values, int64_t count, Value value) {
+  return for_each(lane, count, tabulator<T, Value>{values, value});
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* Lays FSAs end to end for a GPU, and takes the results apart again. */
+#ifndef WEFT_DEVICE_PACKING_H
+#define WEFT_DEVICE_PACKING_H
+
+#include "device/graph.h"
+#include "fsa/columns.h"
+
+/* Where an entry begins in its batch. */
+typedef struct {
+  int32_t state;
+  int64_t arc;
+} entry_base;
+
+/* A batch that has come back; an object, which threads may share. */
+typedef struct {
+  object_header base;
+  weft_fsa *whole; /* holds the arrays; not finished */
+  gpu_arrays arrays;
+} packed_batch;
+
+/* `bases` gets one for each entry, or may be NULL if there is only one. */
+weft_status device_upload(weft_context *ctx, device_session *session,
+                          const weft_fsa *const *entries, int32_t count, bool keep_origins,
+                          entry_base *bases, device_graph **out);
+weft_status device_download(weft_context *ctx, device_graph *graph, packed_batch **out);
+
+/* One entry, as a standard FSA. Each can be taken only once. */
+weft_status unpack_entry(weft_context *ctx, const packed_batch *batch, int32_t entry,
+                         weft_fsa **out);
+/* Its map into the first or second input, which began at `base`. Origins must have been kept. */
+weft_status unpack_map(const packed_batch *batch, int32_t entry, int input, entry_base base,
+                       arc_map *map);
+
+#endif

@@ -1,0 +1,80 @@
+/* The operations that have a GPU version, in the form that lets one piece of code choose their
+ * device and batch them. */
+#ifndef WEFT_OPS_OPERATION_H
+#define WEFT_OPS_OPERATION_H
+
+#include "device/graph.h"
+#include "fsa/columns.h"
+#include "weft/algorithms.h"
+#include "weft/optimize.h"
+
+typedef union {
+  weft_arcsort_options arcsort;
+  weft_connect_options connect;
+  weft_rmsymbols_options rmsymbols;
+  weft_compose_options compose;
+  weft_determinize_options determinize;
+  weft_minimize_options minimize;
+} operation_options;
+
+typedef struct {
+  const operation_options *options;
+  const weft_fsa *in[2]; /* only a composition has a second */
+} request;
+
+/* Requests whose inputs have the same arc types, and are on the GPU. */
+typedef struct {
+  const request *requests;
+  int32_t count;
+  device_graph *in[2];
+  device_graph *result;  /* a new graph, if the first input was not changed in place */
+  gpu_verdict *verdicts; /* all 0, which is success */
+} gpu_batch;
+
+/* Sets `*other` to an FSA for the GPU to work on in place of the first input. */
+typedef weft_status input_replacer(weft_context *ctx, const request *asked, weft_fsa **other);
+
+typedef struct {
+  /* Lays the caller's options over the defaults, and checks them. */
+  weft_status (*take_options)(weft_context *ctx, const void *given, operation_options *options);
+  /* May be NULL. */
+  weft_status (*check)(weft_context *ctx, const request *asked);
+  /* Does all the rest. */
+  weft_status (*on_cpu)(weft_context *ctx, const request *asked, weft_fsa **out);
+
+  /* May be NULL, or leave `*other` alone. */
+  input_replacer *before_gpu;
+  weft_status (*on_gpu)(weft_context *ctx, gpu_batch *batch);
+  /* These two follow a verdict: of an epsilon cycle, and of any other failure. */
+  input_replacer *remove_cycles;
+  weft_status (*explain)(weft_context *ctx, const request *asked, gpu_verdict verdict);
+  /* Gives a result its arc type, columns and symbols. The maps are set if an input has columns. */
+  weft_status (*after_gpu)(weft_context *ctx, const request *asked, const arc_map maps[2],
+                           weft_fsa *result);
+
+  bool has_two_inputs;
+  /* What one thread takes for each arc of the input; 0 if `auto` should never take a GPU. */
+  double cpu_seconds_per_arc;
+} operation;
+
+extern const operation arcsort_operation;
+extern const operation connect_operation;
+extern const operation rmsymbols_operation;
+extern const operation compose_operation;
+extern const operation determinize_operation;
+extern const operation minimize_operation;
+
+/* The after_gpu of an operation that selects or reorders the arcs of one input. */
+weft_status carry_from_gpu(weft_context *ctx, const request *asked, const arc_map maps[2],
+                           weft_fsa *result);
+/* Gives `in` back, retained, if it is sorted. */
+weft_status arcsort_on_cpu(weft_context *ctx, const weft_fsa *in, weft_side side, weft_fsa **out);
+
+/* Does a request that has been checked, on the device that the context calls for. */
+weft_status run_request(weft_context *ctx, const operation *op, const request *asked,
+                        weft_fsa **out);
+/* The same from a public function's arguments. */
+weft_status run_operation(weft_context *ctx, const operation *op, const weft_fsa *in,
+                          const weft_fsa *right, const void *options, weft_fsa **out);
+
+#endif

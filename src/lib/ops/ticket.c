@@ -1,0 +1,152 @@
+#include "ops/ticket.h"
+
+#include <stdio.h>
+
+static void close_ticket(void *self) {
+  const weft_ticket *ticket = self;
+  weft_release(ticket->asked.in[0]);
+  weft_release(ticket->asked.in[1]);
+  weft_release(ticket->in_use);
+  weft_release(ticket->results);
+}
+
+weft_status ticket_create(weft_context *ctx, const request *asked, weft_ticket **out) {
+  TRY(OBJECT_CREATE(ctx, *out, close_ticket));
+  (*out)->asked = (request){asked->options, {weft_retain(asked->in[0]), weft_retain(asked->in[1])}};
+  return WEFT_OK;
+}
+
+bool can_share_batch(const weft_ticket *a, const weft_ticket *b) {
+  const request *first = &a->asked;
+  const request *second = &b->asked;
+  return first->in[0]->arc_type == second->in[0]->arc_type &&
+         (!first->in[1] || first->in[1]->arc_type == second->in[1]->arc_type);
+}
+
+static bool needs_maps(const request *asked) {
+  return asked->in[0]->acoustic || (asked->in[1] && asked->in[1]->acoustic);
+}
+
+static void forget_shared(batch_runner *runner, int input) {
+  weft_release(runner->shared[input]);
+  weft_release(runner->uploaded[input]);
+  runner->shared[input] = NULL;
+  runner->uploaded[input] = NULL;
+}
+
+void runner_close(batch_runner *runner) {
+  forget_shared(runner, 0);
+  forget_shared(runner, 1);
+  weft_release(runner->session);
+}
+
+static weft_status upload_shared(weft_context *ctx, batch_runner *runner, int input,
+                                 const weft_fsa *fsa, bool keep_origins, device_graph **out) {
+  if (runner->shared[input] != fsa || runner->uploaded[input]->keeps_origins != keep_origins) {
+    forget_shared(runner, input);
+    TRY(device_upload(ctx, runner->session, &fsa, 1, keep_origins, NULL, &runner->uploaded[input]));
+    runner->shared[input] = weft_retain(fsa);
+  }
+  *out = weft_retain(runner->uploaded[input]);
+  return WEFT_OK;
+}
+
+static weft_status upload_input(weft_context *ctx, batch_runner *runner,
+                                weft_ticket *const *tickets, int input, gpu_batch *batch) {
+  SCRATCH(memory, ctx);
+  const weft_fsa **entries;
+  entry_base *bases;
+  TRY(ALLOC(&memory, entries, batch->count));
+  TRY(ALLOC_ZERO(&memory, bases, batch->count));
+  /* Only a composition leaves its inputs fit for another batch, and one must tell entries apart. */
+  bool is_shared =
+      batch->requests[0].in[1] && (input == 0 || batch->in[0]->sizes.num_entries == batch->count);
+  for (int32_t i = 0; i < batch->count; i++) {
+    entries[i] =
+        input == 0 && tickets[i]->in_use ? tickets[i]->in_use : tickets[i]->asked.in[input];
+    is_shared &= entries[i] == entries[0];
+  }
+  const bool keep_origins = needs_maps(&batch->requests[0]);
+  TRY(is_shared ? upload_shared(ctx, runner, input, entries[0], keep_origins, &batch->in[input])
+                : device_upload(ctx, runner->session, entries, batch->count, keep_origins, bases,
+                                &batch->in[input]));
+  for (int32_t i = 0; i < batch->count; i++) {
+    tickets[i]->bases[input] = bases[i];
+  }
+  return WEFT_OK;
+}
+
+static void release_graphs(const gpu_batch *batch) {
+  weft_release(batch->in[0]);
+  weft_release(batch->in[1]);
+  weft_release(batch->result);
+}
+
+static weft_status try_batch(weft_context *ctx, const operation *op, batch_runner *runner,
+                             weft_ticket *const *tickets, int32_t count) {
+  SCRATCH(memory, ctx);
+  request *requests;
+  TRY(ALLOC(&memory, requests, count));
+  for (int32_t i = 0; i < count; i++) {
+    requests[i] = tickets[i]->asked;
+  }
+  __attribute__((cleanup(release_graphs))) gpu_batch batch = {.requests = requests, .count = count};
+  TRY(ALLOC_ZERO(&memory, batch.verdicts, count));
+  TRY(upload_input(ctx, runner, tickets, 0, &batch));
+  if (op->has_two_inputs) TRY(upload_input(ctx, runner, tickets, 1, &batch));
+  TRY(op->on_gpu(ctx, &batch));
+  OWNED packed_batch *results = NULL;
+  TRY(device_download(ctx, batch.result ? batch.result : batch.in[0], &results));
+  for (int32_t i = 0; i < count; i++) {
+    tickets[i]->verdict = batch.verdicts[i];
+    tickets[i]->results = weft_retain(results);
+    tickets[i]->entry = i;
+  }
+  return WEFT_OK;
+}
+
+void fail_batch(weft_context *ctx, weft_status status, weft_ticket *const *tickets, int32_t count) {
+  for (int32_t i = 0; i < count; i++) {
+    tickets[i]->status = status;
+    snprintf(tickets[i]->error.message, sizeof tickets[i]->error.message, "%s", weft_error(ctx));
+  }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): each call halves the batch
+void run_batch(weft_context *ctx, const operation *op, batch_runner *runner,
+               weft_ticket *const *tickets, int32_t count) {
+  const weft_status status = try_batch(ctx, op, runner, tickets, count);
+  if (status == WEFT_OK) return;
+  /* The failure may have left them half sorted. */
+  forget_shared(runner, 0);
+  forget_shared(runner, 1);
+  if (count == 1 || status == WEFT_ERROR_DEVICE) {
+    fail_batch(ctx, status, tickets, count);
+    return;
+  }
+  run_batch(ctx, op, runner, tickets, count / 2);
+  run_batch(ctx, op, runner, tickets + count / 2, count - count / 2);
+}
+
+weft_status ticket_redeem(weft_context *ctx, const operation *op, weft_ticket *ticket,
+                          weft_fsa **out) {
+  *out = NULL;
+  TRY(device_result(ctx, ticket->status, &ticket->error));
+  OWNED packed_batch *results = ticket->results;
+  ticket->results = NULL;
+  const request *asked = &ticket->asked;
+  if (ticket->verdict == GPU_HAS_EPSILON_CYCLE && !ticket->in_use) {
+    return op->remove_cycles(ctx, asked, &ticket->in_use);
+  }
+  if (ticket->verdict != GPU_DETERMINIZED) return op->explain(ctx, asked, ticket->verdict);
+  OWNED weft_fsa *result = NULL;
+  TRY(unpack_entry(ctx, results, ticket->entry, &result));
+  SCRATCH(memory, ctx);
+  arc_map maps[2] = {{.memory = &memory}, {.memory = &memory}};
+  for (int input = 0; input < 2 && asked->in[input] && needs_maps(asked); input++) {
+    TRY(unpack_map(results, ticket->entry, input, ticket->bases[input], &maps[input]));
+  }
+  TRY(op->after_gpu(ctx, asked, maps, result));
+  *out = weft_retain(result);
+  return WEFT_OK;
+}

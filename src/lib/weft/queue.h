@@ -1,0 +1,34 @@
+/* One operation on many FSAs. With the device "cuda", those that are waiting go to the GPUs in
+ * batches; with any other, each is done when it is waited for. Results and errors are those of the
+ * operation's own function, whatever else is in the batch. */
+#ifndef WEFT_QUEUE_H
+#define WEFT_QUEUE_H
+
+#include "fsa.h"
+
+typedef enum {
+  WEFT_OPERATION_ARCSORT,
+  WEFT_OPERATION_CONNECT,
+  WEFT_OPERATION_RMSYMBOLS,
+  WEFT_OPERATION_COMPOSE,
+  WEFT_OPERATION_DETERMINIZE,
+  WEFT_OPERATION_MINIMIZE
+} weft_operation;
+
+/* Both end with weft_release; a queue before the context that it was last used with, or that
+ * context's parent. Several threads may use a queue at once, each with its own fork. */
+typedef struct weft_queue weft_queue;
+typedef struct weft_ticket weft_ticket;
+
+/* `options` is the operation's own struct, such as weft_compose_options, or NULL. What it points to
+ * must outlive the queue. */
+WEFT_API weft_status weft_queue_create(weft_context *ctx, weft_operation kind, const void *options,
+                                       weft_queue **out);
+/* Retains the inputs, and does not wait. `right` is NULL but for a composition. */
+WEFT_API weft_status weft_queue_submit(weft_context *ctx, weft_queue *queue, const weft_fsa *in,
+                                       const weft_fsa *right, weft_ticket **out);
+/* At most once for each ticket, in any order. The calling thread may be the one to run a batch. */
+WEFT_API weft_status weft_queue_wait(weft_context *ctx, weft_queue *queue, weft_ticket *ticket,
+                                     weft_fsa **out);
+
+#endif

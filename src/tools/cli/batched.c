@@ -1,0 +1,65 @@
+/* Jobs that are one of the library's queued operations, so that a GPU gets tables in batches. */
+#include "cli/cli.h"
+
+typedef struct {
+  cli_job job; /* what the driver runs */
+  const cli_job *own;
+  weft_operation kind;
+  void *options;
+  int port; /* of the first FSA */
+  weft_queue *queue;
+} batched_job;
+
+static weft_status prepare(cli_app *app, void *user) {
+  const batched_job *batched = user;
+  return batched->own->prepare ? batched->own->prepare(app, batched->options) : WEFT_OK;
+}
+
+static weft_status submit(cli_entry *entry, void *user) {
+  const batched_job *batched = user;
+  return weft_queue_submit(entry->ctx, batched->queue, entry->in[batched->port],
+                           entry->in[batched->port + 1], (weft_ticket **)&entry->held);
+}
+
+static weft_status start(cli_app *app, const void **shared, void *user) {
+  batched_job *batched = user;
+  weft_context *ctx = cli_context(app);
+  if (batched->own->start) TRY(batched->own->start(app, shared, batched->options));
+  for (; batched->job.inputs[batched->port].type != WEFT_TYPE_FSA; batched->port++) {
+    if (!shared[batched->port]) return WEFT_OK;
+  }
+  /* Reading far ahead is of use only to a GPU. */
+  if (weft_context_device(ctx) == WEFT_DEVICE_CUDA) batched->job.submit = submit;
+  return weft_queue_create(ctx, batched->kind, batched->options, &batched->queue);
+}
+
+static weft_status process(cli_entry *entry, void *user) {
+  const batched_job *batched = user;
+  if (!batched->queue) return batched->own->process(entry, batched->options);
+  if (!entry->held) TRY(submit(entry, user));
+  return weft_queue_wait(entry->ctx, batched->queue, entry->held, (weft_fsa **)&entry->out[0]);
+}
+
+static void close_queue(void *user) {
+  weft_release(((batched_job *)user)->queue);
+}
+
+int cli_run_operation(int argc, char **argv, const cli_job *job, weft_operation kind,
+                      void *options) {
+  batched_job batched = {.job = *job, .own = job, .kind = kind, .options = options};
+  batched.job.uses_gpu = true;
+  batched.job.prepare = prepare;
+  batched.job.start = start;
+  batched.job.process = process;
+  batched.job.close = close_queue;
+  return cli_run_job(argc, argv, &batched.job, &batched);
+}
+
+int cli_map_operation(int argc, char **argv, const char *usage, const cli_option *table,
+                      weft_operation kind, void *options) {
+  const cli_job job = {.usage = usage,
+                       .options = table,
+                       .inputs = {{.type = WEFT_TYPE_FSA}},
+                       .outputs = {{.type = WEFT_TYPE_FSA}}};
+  return cli_run_operation(argc, argv, &job, kind, options);
+}
