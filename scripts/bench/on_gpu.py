@@ -107,7 +107,7 @@ def auto(work: Workload, out: Results) -> None:
         runs = {name: decode(work, scores, f"{devices[name]} {LATTICES}").run for name in devices}
         better = min(runs, key=lambda name: runs[name].seconds)
         run = decode(work, scores, f"--device=auto {LATTICES}").run
-        name = f"auto, {scores.count} utterances (took {run.report['device']})"
+        name = f"auto, table of {scores.count:,} (took {run.report['device']})"
         against = (better, runs[better].seconds)
         out.add(name, run.seconds, "s", [run, *runs.values()], against, Target(gain=1 / 1.2))
 
