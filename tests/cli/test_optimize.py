@@ -59,7 +59,7 @@ def test_lattices_and_wrong_options_are_refused(sh, tool):
 def test_an_input_without_paths_gives_a_warning(sh, tool):
     result = sh.run(f"fsa-{tool} | fsa-print", stdin="0 1 1 1\n")
     assert result.stdout == ""
-    assert "no path of finite cost" in result.stderr
+    assert "the result is empty: no state is final" in result.stderr
 
 
 @pytest.mark.parametrize(
