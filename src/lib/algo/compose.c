@@ -7,6 +7,7 @@
 #include "algo/connect.h"
 #include "algo/numbering.h"
 #include "base/context.h"
+#include "base/pages.h"
 #include "base/prefetch.h"
 #include "base/scan.h"
 #include "base/threads.h"
@@ -132,14 +133,14 @@ static weft_status finish_batch(composer *work, int64_t count) {
 
 static weft_status expand_wave(composer *work, int64_t num_states) {
   weft_context *ctx = work->ctx;
-  TRY(VEC_RESERVE(work->memory, work->offsets, num_states + 1));
-  TRY(VEC_RESERVE(work->memory, work->finals, num_states));
+  TRY(VEC_RESERVE_SHARED(work->memory, work->offsets, num_states + 1));
+  TRY(VEC_RESERVE_SHARED(work->memory, work->finals, num_states));
   TRY(parallel_for(ctx, num_states, STATES_PER_TASK, count_arcs, work));
   int64_t *offsets = work->offsets.data + work->offsets.count;
   parallel_scan(ctx, offsets, num_states);
   const int64_t num_arcs = offsets[num_states];
   offsets[num_states] += work->arcs.count;
-  const weft_status status = VEC_RESERVE(work->memory, work->arcs, num_arcs);
+  const weft_status status = VEC_RESERVE_SHARED(work->memory, work->arcs, num_arcs);
   if (status != WEFT_OK) return error_at(ctx, status, "%" PRId64 " more arcs", num_arcs);
   TRY(parallel_for(ctx, num_states, STATES_PER_TASK, list_pairs, work));
   work->offsets.count += num_states;

@@ -5,6 +5,7 @@
 #include "algo/numbering.h"
 
 #include "base/hash.h"
+#include "base/pages.h"
 #include "base/prefetch.h"
 #include "base/scan.h"
 #include "base/threads.h"
@@ -53,13 +54,18 @@ static inline bool swap_slot(uint64_t *slot, uint64_t *seen, uint64_t entry) {
   return __atomic_compare_exchange_n(slot, seen, entry, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
 }
 
+static inline const uint64_t *key_of(const batch *work, uint32_t value) {
+  const uint64_t *keys = value & CLAIMED ? work->keys : work->known;
+  return keys + (value & CLAIMED ? value - CLAIMED : value - 1);
+}
+
 /* A lookup misses the cache twice, on the slot and on the key that the slot names. */
 static inline void prefetch_ahead(const batch *work, int64_t position, int64_t end) {
   if (position + 2 * (int64_t)LOOKAHEAD >= end) return;
   const uint64_t *keys = work->keys + position;
   prefetch(&work->slots[home_of(tag_of(keys[2 * (int64_t)LOOKAHEAD]), work->num_slots)]);
   const uint64_t entry = load_slot(&work->slots[home_of(tag_of(keys[LOOKAHEAD]), work->num_slots)]);
-  prefetch(&work->known[LESSER((uint32_t)entry, (uint64_t)work->num_known)]);
+  prefetch(key_of(work, GREATER((uint32_t)entry, 1U)));
 }
 
 /* Returns how many keys are known afterwards. */
@@ -83,10 +89,6 @@ static int64_t number_in_turn(batch work, int64_t count) {
   return work.num_known;
 }
 
-static inline uint64_t key_in(const batch *work, uint32_t value) {
-  return value & CLAIMED ? work->keys[value - CLAIMED] : work->known[value - 1];
-}
-
 /* Returns whether the position took a slot. It may lose it later, to a lower one. */
 static inline bool claim_slot(const batch *work, uint32_t position) {
   const uint64_t key = work->keys[position];
@@ -96,7 +98,7 @@ static inline bool claim_slot(const batch *work, uint32_t position) {
   uint64_t entry = load_slot(&work->slots[slot]);
   for (;;) {
     const uint32_t value = (uint32_t)entry;
-    if (entry != 0 && (entry >> 32 != tag || key_in(work, value) != key)) {
+    if (entry != 0 && (entry >> 32 != tag || *key_of(work, value) != key)) {
       slot = slot_after(slot, work->num_slots);
       entry = load_slot(&work->slots[slot]);
     } else if (entry != 0 && entry < mine) {
@@ -192,7 +194,7 @@ static weft_status move_entries(void *data, int64_t begin, int64_t end, int work
 
 /* The table stays under 5/8 full, or 7/8 if every key of a batch is new. */
 static weft_status make_room(key_numbering *table, int64_t count) {
-  TRY(VEC_RESERVE(table->memory, table->keys, count));
+  TRY(VEC_RESERVE_SHARED(table->memory, table->keys, count));
   const int64_t known = table->keys.count;
   int64_t num_slots = GREATER(table->num_slots, FEWEST_SLOTS);
   while (num_slots < MOST_SLOTS &&
@@ -202,6 +204,7 @@ static weft_status make_room(key_numbering *table, int64_t count) {
   if (num_slots == table->num_slots) return WEFT_OK;
   growth work = {table->slots, NULL, (uint64_t)num_slots};
   TRY(ALLOC_ZERO(table->memory, work.slots, num_slots));
+  fault_in(table->memory->ctx, work.slots, num_slots * (int64_t)sizeof *work.slots);
   TRY(parallel_for(table->memory->ctx, table->num_slots, SLOTS_PER_TASK, move_entries, &work));
   arena_drop(table->slots);
   table->slots = work.slots;

@@ -1,5 +1,6 @@
 #include "algo/select.h"
 
+#include "base/pages.h"
 #include "base/scan.h"
 #include "base/threads.h"
 
@@ -110,6 +111,7 @@ weft_status select_parts(weft_context *ctx, const weft_fsa *in, selection kept, 
   TRY(fsa_allocate(ctx, work.first_states[work.num_blocks], work.first_arcs[work.num_blocks],
                    &result));
   work.out = result;
+  fault_in(ctx, result->arcs, result->num_arcs * (int64_t)sizeof *result->arcs);
   TRY(parallel_for(ctx, in->num_states, STATES_PER_BLOCK, copy_states, &work));
   return finish(ctx, &work, result, out);
 }
