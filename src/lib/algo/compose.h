@@ -5,7 +5,7 @@
  * the queue is cut into frontiers or batches. Arcs of infinite cost are paired like any other.
  *
  * Time: for each state of the result, d log D plus its arcs, where d and D are the lesser and the
- * greater number of arcs of its two states. Memory: 20 to 32 bytes a state beside the result. */
+ * greater number of arcs of its two states. Memory: 20 to 35 bytes a state beside the result. */
 #ifndef WEFT_ALGO_COMPOSE_H
 #define WEFT_ALGO_COMPOSE_H
 
