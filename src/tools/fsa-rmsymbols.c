@@ -31,8 +31,11 @@ static void list_labels(weft_rmsymbols_options *options, const weft_ints *labels
 }
 
 static weft_status take_shared_labels(cli_app *app, const void **shared, void *user) {
-  (void)app;
-  if (shared[0]) list_labels(&((settings *)user)->options, shared[0]);
+  if (!shared[0]) return WEFT_OK;
+  if (weft_ints_count(shared[0]) == 0) {
+    weft_log(cli_context(app), WEFT_LOG_WARNING, "%s lists no labels", cli_argument(app, 0));
+  }
+  list_labels(&((settings *)user)->options, shared[0]);
   return WEFT_OK;
 }
 

@@ -80,6 +80,11 @@ def test_rmsymbols_on_a_table_of_compact_lattices(sh):
     assert lines(output) == ["u", "0 1 0 1,2,5_6", "1"]
 
 
+def test_rmsymbols_warns_of_an_empty_list(sh):
+    sh.write("labels", "")
+    assert "labels lists no labels" in sh.run(f"fsa-rmsymbols labels {HARD}/good.fst out").stderr
+
+
 def test_rmsymbols_refuses_what_is_no_label(sh):
     sh.write("labels", "1\n#0\n")
     assert "line 2" in sh.fails(f"fsa-rmsymbols labels {HARD}/good.fst")

@@ -44,7 +44,10 @@ typedef struct {
   atomic_bool has_infinite_arc;
 } composer;
 
-static inline void prefetch_operands(const composer *work, const uint64_t *keys) {
+/* Also prefetches for the states that follow, up to `end`. */
+static inline uint64_t take_key(const composer *work, int64_t state, int64_t end) {
+  const uint64_t *keys = work->states.keys.data + state;
+  if (state + 2 * (int64_t)LOOKAHEAD >= end) return keys[0];
   prefetch(&work->matcher.left.offsets[compose_key_left(keys[2 * (int64_t)LOOKAHEAD])]);
   prefetch(&work->matcher.right.offsets[compose_key_right(keys[2 * (int64_t)LOOKAHEAD])]);
   const int32_t left = compose_key_left(keys[LOOKAHEAD]);
@@ -53,17 +56,17 @@ static inline void prefetch_operands(const composer *work, const uint64_t *keys)
   prefetch(&work->matcher.right.arcs[work->matcher.right.offsets[right]]);
   prefetch(&work->matcher.left.finals[left]);
   prefetch(&work->matcher.right.finals[right]);
+  return keys[0];
 }
 
 static weft_status count_arcs(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const composer *work = data;
-  const uint64_t *keys = work->states.keys.data;
   const int64_t first = work->finals.count;
   for (int64_t state = first + begin; state < first + end; state++) {
-    if (state + 2 * (int64_t)LOOKAHEAD < first + end) prefetch_operands(work, keys + state);
-    work->offsets.data[state] = count_arc_pairs(&work->matcher, keys[state]);
-    work->finals.data[state] = compose_final(work->matcher.left, work->matcher.right, keys[state]);
+    const uint64_t key = take_key(work, state, first + end);
+    work->offsets.data[state] = count_arc_pairs(&work->matcher, key);
+    work->finals.data[state] = compose_final(work->matcher.left, work->matcher.right, key);
   }
   return WEFT_OK;
 }
@@ -71,13 +74,12 @@ static weft_status count_arcs(void *data, int64_t begin, int64_t end, int worker
 static weft_status list_pairs(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const composer *work = data;
-  const uint64_t *keys = work->states.keys.data;
   const int64_t first = work->finals.count;
   for (int64_t state = first + begin; state < first + end; state++) {
-    if (state + 2 * (int64_t)LOOKAHEAD < first + end) prefetch_operands(work, keys + state);
+    const uint64_t key = take_key(work, state, first + end);
     work->offsets.data[state] += work->arcs.count;
     arc_pair *pairs = (arc_pair *)(work->arcs.data + work->offsets.data[state]);
-    list_arc_pairs(&work->matcher, keys[state], pairs);
+    list_arc_pairs(&work->matcher, key, pairs);
   }
   return WEFT_OK;
 }
