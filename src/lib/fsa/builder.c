@@ -2,6 +2,7 @@
  * and not with the highest state. */
 #include "fsa/builder.h"
 
+#include "base/prefault.h"
 #include "base/threads.h"
 #include "fsa/fsa.h"
 
@@ -44,17 +45,20 @@ struct weft_builder {
   parts parts;
 };
 
-static void empty_builder(void *self) {
-  weft_builder *builder = self;
+void builder_clear(weft_builder *builder) {
   arena_free(&builder->memory);
   builder->parts = (parts){0};
+}
+
+static void close_builder(void *self) {
+  builder_clear(self);
 }
 
 weft_status weft_builder_create(weft_context *ctx, weft_arc_type type, weft_builder **out) {
   if ((unsigned)type > WEFT_ARC_COMPACT_LATTICE) {
     return FAIL(ctx, WEFT_ERROR_ARGUMENT, "unknown arc type %d", type);
   }
-  TRY(OBJECT_CREATE(ctx, *out, empty_builder));
+  TRY(OBJECT_CREATE(ctx, *out, close_builder));
   (*out)->arc_type = type;
   (*out)->memory.ctx = ctx;
   return WEFT_OK;
@@ -165,6 +169,7 @@ static weft_status order_arcs(weft_builder *builder) {
   parts *built = &builder->parts;
   arc_move move = {built, NULL};
   TRY(ALLOC(&builder->memory, move.arcs, built->arcs.count));
+  prefault(builder->memory.ctx, move.arcs, built->arcs.count * (int64_t)sizeof(weft_arc));
   TRY(parallel_for(builder->memory.ctx, built->runs.count, RUNS_PER_TASK, move_runs, &move));
   arena_drop(built->arcs.data);
   built->arcs.data = move.arcs;
@@ -237,6 +242,6 @@ static weft_status assemble(weft_builder *builder, weft_fsa **out) {
 
 weft_status weft_builder_finish(weft_builder *builder, weft_fsa **out) {
   const weft_status status = assemble(builder, out);
-  empty_builder(builder);
+  builder_clear(builder);
   return status;
 }

@@ -6,5 +6,7 @@
 
 /* For input that shows its type late. The last type set holds for all that was added. */
 void builder_set_arc_type(weft_builder *builder, weft_arc_type type);
+/* Forgets what was added. */
+void builder_clear(weft_builder *builder);
 
 #endif

@@ -1,5 +1,5 @@
-/* Reads a text FSA a block at a time. Threads parse the pieces of a block, and then its lines go to
- * the builder in order, so neither the result nor an error depends on the threads. */
+/* Reads a text FSA a block at a time. Threads parse the pieces of a block and take turns to give
+ * their lines to the builder, so neither the result nor an error depends on the threads. */
 #include "base/context.h"
 #include "base/number.h"
 #include "base/threads.h"
@@ -7,18 +7,17 @@
 #include "fsa/fsa.h"
 #include "io/att.h"
 #include "io/state_names.h"
+#include "io/turns.h"
 
 enum {
-  PIECE_BYTES = 1 << 16,
-  PIECES_PER_THREAD = 4,
+  PIECE_BYTES = 1 << 17,
+  PIECES_PER_THREAD = 2,
   PREFETCHED_LINES = 24,
   SPARE_STATES = 1 << 20
 };
 
 typedef struct {
-  span text;
   VEC(att_line) lines; /* those before the fault, if there is one */
-  int32_t highest_state;
   att_fault fault;
 } piece;
 
@@ -26,7 +25,7 @@ typedef struct {
   input *in;
   const read_state *state;
   arena *memory;
-  VEC(piece) pieces;
+  VEC(piece) pieces; /* by worker */
   weft_builder *builder;
   bool renumbers;
   state_names states;
@@ -40,37 +39,6 @@ typedef struct {
   bool has_true_pair;
   bool has_final_line;
 } text_loader;
-
-static weft_status parse_pieces(void *data, int64_t begin, int64_t end, int worker) {
-  (void)end;
-  (void)worker;
-  const text_loader *load = data;
-  piece part = load->pieces.data[begin];
-  part.lines.count = 0;
-  part.highest_state = 0;
-  for (span text; span_next_line(&part.text, &text);) {
-    TRY(VEC_RESERVE(load->memory, part.lines, 1));
-    att_line *line = &part.lines.data[part.lines.count];
-    if (!att_parse_line(&load->state->options, text, line, &part.fault)) break;
-    part.highest_state = GREATER(part.highest_state, GREATER(line->source, line->arc.next));
-    part.lines.count++;
-  }
-  load->pieces.data[begin] = part;
-  return WEFT_OK;
-}
-
-static weft_status parse_block(text_loader *load, span block, int64_t *num_pieces) {
-  for (*num_pieces = 0; block.length > 0; ++*num_pieces) {
-    const size_t least = LESSER(block.length, PIECE_BYTES);
-    span rest = {block.data + least, block.length - least};
-    span end_of_line;
-    span_cut(&rest, '\n', &end_of_line);
-    if (*num_pieces == load->pieces.count) TRY(VEC_PUSH(load->memory, load->pieces, (piece){0}));
-    load->pieces.data[*num_pieces].text = (span){block.data, block.length - rest.length};
-    block = rest;
-  }
-  return parallel_for(load->in->ctx, *num_pieces, 1, parse_pieces, load);
-}
 
 static const char *type_name(int types) {
   static const char *const names[ATT_ANY + 1] = {
@@ -118,6 +86,7 @@ static weft_status add_columns(text_loader *load, const att_line *line) {
 static inline weft_status add_line(text_loader *load, att_line *line) {
   if (line->source == WEFT_NO_STATE) return WEFT_OK;
   if (load->types & ~line->types) TRY(narrow_types(load, line->types));
+  load->highest_state = GREATER(load->highest_state, GREATER(line->source, line->arc.next));
   if (load->renumbers) TRY(state_names_apply(&load->states, &line->source));
   if (load->items++ == 0) TRY(weft_builder_set_start(load->builder, line->source));
   if (line->arc.next == WEFT_NO_STATE) {
@@ -152,26 +121,55 @@ static weft_status add_piece(text_loader *load, const piece *part) {
   return part->fault.expected ? report_fault(load, part->fault) : WEFT_OK;
 }
 
-/* Keeping such numbers would take memory out of all proportion to the text. */
-static bool is_mostly_gaps(int32_t highest_state, int64_t lines) {
-  return highest_state > SPARE_STATES + 16 * lines;
+typedef struct {
+  text_loader *load;
+  span text;
+  turns order;
+  weft_status status;
+} block_work;
+
+/* Where the first line that begins at or after `at` does. */
+static size_t line_start(span text, size_t at) {
+  if (at == 0) return 0;
+  const char *newline = memchr(text.data + at - 1, '\n', text.length - (at - 1));
+  return newline ? (size_t)(newline + 1 - text.data) : text.length;
 }
 
-static weft_status add_block(text_loader *load, span block) {
-  int64_t num_pieces;
-  TRY(parse_block(load, block, &num_pieces));
-  int64_t lines = 0;
-  for (int64_t i = 0; i < num_pieces; i++) {
-    lines += load->pieces.data[i].lines.count;
-    load->highest_state = GREATER(load->highest_state, load->pieces.data[i].highest_state);
+static weft_status parse_piece(const text_loader *load, span text, piece *out) {
+  /* Local copies keep the threads off each other's cache lines. */
+  const weft_read_options *options = &load->state->options;
+  arena *memory = load->memory;
+  piece part = {.lines = {out->lines.data, 0, out->lines.capacity}};
+  for (span line; span_next_line(&text, &line); part.lines.count++) {
+    TRY(VEC_RESERVE(memory, part.lines, 1));
+    if (!att_parse_line(options, line, &part.lines.data[part.lines.count], &part.fault)) break;
   }
-  /* An entry is one block, and keeps its numbers as in Kaldi if it can. */
-  const bool may_keep = load->state->in_table && !is_mostly_gaps(load->highest_state, lines);
-  load->renumbers = !load->state->options.keep_state_numbering && !may_keep;
-  for (int64_t i = 0; i < num_pieces; i++) {
-    TRY(add_piece(load, &load->pieces.data[i]));
-  }
+  *out = part;
   return WEFT_OK;
+}
+
+static weft_status take_piece(void *data, int64_t begin, int64_t end, int worker) {
+  block_work *block = data;
+  piece *part = &block->load->pieces.data[worker];
+  const size_t first = line_start(block->text, begin);
+  const span text = {block->text.data + first, line_start(block->text, end) - first};
+  weft_status status = parse_piece(block->load, text, part);
+  turn_await(&block->order, begin / PIECE_BYTES);
+  if (block->status == WEFT_OK)
+    block->status = status == WEFT_OK ? add_piece(block->load, part) : status;
+  status = block->status;
+  turn_pass(&block->order);
+  return status;
+}
+
+static weft_status add_block(text_loader *load, span text) {
+  weft_context *ctx = load->in->ctx;
+  const int64_t workers = LESSER(weft_context_threads(ctx), (int64_t)text.length / PIECE_BYTES + 1);
+  while (load->pieces.count < workers) {
+    TRY(VEC_PUSH(load->memory, load->pieces, (piece){0}));
+  }
+  block_work block = {load, text, TURNS_INITIALIZER, WEFT_OK};
+  return parallel_for(ctx, (int64_t)text.length, PIECE_BYTES, take_piece, &block);
 }
 
 static weft_status add_file(text_loader *load) {
@@ -186,8 +184,8 @@ static weft_status add_file(text_loader *load) {
   }
 }
 
-static weft_status add_entry(text_loader *load, read_state *state) {
-  input *in = load->in;
+/* Takes the rest of the key's line and the lines up to a blank one. */
+static weft_status take_entry(input *in, span *text, int64_t *key_line) {
   span rest_of_key_line;
   TRY(input_line(in, &rest_of_key_line));
   if (span_trim(rest_of_key_line).length > 0) {
@@ -196,16 +194,33 @@ static weft_status add_entry(text_loader *load, read_state *state) {
                 ": expected an FSA's key alone, but '%.*s' follows it; a blank line ends an entry",
                 in->line, SPAN_SHOWN(rest_of_key_line));
   }
-  load->line = in->line;
-  span block;
-  TRY(input_paragraph(in, &block));
-  if (!rest_of_key_line.data || in->line_is_cut) {
-    return FAIL(in->ctx, WEFT_ERROR_INPUT,
-                "ends early, in line %" PRId64 ": no last newline and no closing blank line",
-                in->line);
-  }
+  *key_line = in->line;
+  TRY(input_paragraph(in, text));
+  if (rest_of_key_line.data && !in->line_is_cut) return WEFT_OK;
+  return FAIL(in->ctx, WEFT_ERROR_INPUT,
+              "ends early, in line %" PRId64 ": no last newline and no closing blank line",
+              in->line);
+}
+
+/* Keeping such numbers would take memory out of all proportion to the text. */
+static bool keeps_mostly_gaps(const text_loader *load) {
+  return !load->renumbers && load->highest_state > SPARE_STATES + 16 * load->items;
+}
+
+/* An entry keeps its state numbers, as in Kaldi, if it can. */
+static weft_status add_entry(text_loader *load, read_state *state) {
+  input *in = load->in;
+  span text;
+  TRY(take_entry(in, &text, &load->line));
   state->entry_is_whole = true;
-  TRY(add_block(load, block));
+  const text_loader fresh = *load;
+  TRY(add_block(load, text));
+  if (keeps_mostly_gaps(load) && !state->options.keep_state_numbering) {
+    *load = fresh;
+    load->renumbers = true;
+    builder_clear(load->builder);
+    TRY(add_block(load, text));
+  }
   if (load->items > 0 && !load->has_final_line) {
     weft_log(in->ctx, WEFT_LOG_WARNING,
              "%s: the entry that ends at line %" PRId64
@@ -244,7 +259,7 @@ static weft_status settle_type(const text_loader *load, weft_arc_type *type) {
 }
 
 static weft_status finish(text_loader *load, weft_fsa **out) {
-  if (!load->renumbers && is_mostly_gaps(load->highest_state, load->items)) {
+  if (keeps_mostly_gaps(load)) {
     return FAIL(load->in->ctx, WEFT_ERROR_LIMIT,
                 "state %d is too high to keep in a text of %" PRId64
                 " lines; leave out --keep-state-numbering",
@@ -268,6 +283,7 @@ weft_status att_read(input *in, read_state *state, weft_fsa **out) {
                       .state = state,
                       .memory = &scratch,
                       .builder = builder,
+                      .renumbers = !state->in_table && !state->options.keep_state_numbering,
                       .states.memory = &scratch,
                       .types = ATT_ANY};
   if (state->options.format == WEFT_FORMAT_LATTICE) load.types = ATT_LATTICE;

@@ -8,14 +8,20 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
+enum { TURN_BELLS = 32 };
+
 typedef struct {
   atomic_int_fast64_t next;
   pthread_mutex_t lock;
-  pthread_cond_t passed;
+  pthread_cond_t reached[TURN_BELLS]; /* by the value of `next` that a thread waits for */
 } turns;
 
-#define TURNS_INITIALIZER \
-  { 0, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER }
+#define TURNS_INITIALIZER                               \
+  {                                                     \
+    0, PTHREAD_MUTEX_INITIALIZER, {                     \
+      [0 ... TURN_BELLS - 1] = PTHREAD_COND_INITIALIZER \
+    }                                                   \
+  }
 
 void turn_await(turns *order, int64_t index);
 void turn_pass(turns *order);
