@@ -201,13 +201,16 @@ weft_status pipeline_run(job_run *run, entry *first) {
   pthread_mutex_lock(&line->lock);
   enqueue(line, first);
   pthread_mutex_unlock(&line->lock);
-  pthread_t reader;
+  pthread_t reader = {0};
   const bool started = line->num_workers > 0 && !pthread_create(&reader, NULL, read_ahead, line);
   const weft_status status =
       started ? write_in_order(line)
               : weft_fail(run->app->ctx, WEFT_ERROR_MEMORY, "the system refused another thread");
   run->app->must_exit = stop_threads(line);
-  if (run->app->must_exit) return status;
+  if (run->app->must_exit) {
+    pthread_detach(reader);
+    return status;
+  }
   if (started) pthread_join(reader, NULL);
   destroy(line);
   return status;
