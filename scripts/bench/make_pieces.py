@@ -32,7 +32,7 @@ RIVAL_IN_SPIKE = (6.0, 2.0)
 # What a rival gains by sharing all its letter pairs with the true piece.
 LIKENESS_GAIN = 7.0
 # The share of spikes that are hard to hear, and what the true piece loses in them.
-UNCLEAR_SHARE, UNCLEAR_LOSS = 0.10, 9.0
+UNCLEAR_SHARE, UNCLEAR_LOSS = 0.12, 9.0
 
 
 def letter_pairs(piece: str) -> set[tuple[str, str]]:
