@@ -15,6 +15,7 @@
 enum {
   STATES_PER_TASK = 1 << 8,
   ARCS_PER_TASK = 1 << 11,
+  PAIRS_PER_TASK = 1 << 14,
   /* One thread keeps a wave within its cache; many need enough work between two waits. */
   SERIAL_WAVE = 1 << 10,
   SERIAL_BATCH = 1 << 12,
@@ -144,7 +145,8 @@ static weft_status expand_wave(composer *work, int64_t num_states) {
   offsets[num_states] += work->arcs.count;
   const weft_status status = VEC_RESERVE_SHARED(work->memory, work->arcs, num_arcs);
   if (status != WEFT_OK) return error_at(ctx, status, "%" PRId64 " more arcs", num_arcs);
-  TRY(parallel_for(ctx, num_states, STATES_PER_TASK, list_pairs, work));
+  const int64_t grain = LESSER(num_states * PAIRS_PER_TASK / (num_arcs + 1) + 1, STATES_PER_TASK);
+  TRY(parallel_for(ctx, num_states, grain, list_pairs, work));
   work->offsets.count += num_states;
   work->finals.count += num_states;
   for (int64_t done = 0; done < num_arcs; done += work->batch_size) {
