@@ -2,7 +2,7 @@
 #include "algo/det_pump.h"
 #include "base/sort.h"
 
-enum { MAX_LOOPS = 8, LOOPS_SEARCHED = 1024 };
+enum { MAX_LOOPS = 12, ENDS_SEARCHED = 256, MOST_VISITS = 32 };
 
 /* The same states stand before the labels from `begin` to `end` as after them. */
 typedef struct {
@@ -28,7 +28,7 @@ static weft_status restart(diagnosis *work) {
 static uint64_t hash_states(const det_terms *subset) {
   uint64_t hash = 0;
   for (int64_t i = 0; i < subset->count; i++) {
-    hash = hash_step(hash, subset->data[i].state);
+    hash = hash_mix(hash + subset->data[i].state + 1);
   }
   return subset->count > 1 ? hash : 0;
 }
@@ -91,8 +91,27 @@ static void offer_loop(diagnosis *work, loop found) {
   if (work->num_loops < MAX_LOOPS) work->loops[work->num_loops++] = found;
 }
 
-/* Takes the latest loops, where passing effects have had the longest to die down. Costs may grow
- * only when different loops alternate, so one loop spans all the visits to its states. */
+static bool comes_twice(const diagnosis *work, loop found) {
+  const int64_t before = 2 * found.begin - found.end;
+  return before >= 0 && loops_equal(work, (loop){before, found.begin}, found);
+}
+
+/* Costs may grow only when different loops alternate. So besides the shortest loop that ends here,
+ * this offers the shortest that the string itself repeats. */
+static void offer_loops_at(diagnosis *work, const uint32_t *previous, int64_t end) {
+  loop found = {previous[end], end};
+  offer_loop(work, found);
+  for (int visits = 1; visits < MOST_VISITS && found.begin != 0; visits++) {
+    if (comes_twice(work, found)) {
+      offer_loop(work, found);
+      return;
+    }
+    found.begin = previous[found.begin];
+  }
+}
+
+/* Takes the latest loops, where passing effects have had the longest to die down, and one that
+ * spans all the visits to its states. */
 static weft_status find_loops(diagnosis *work) {
   const int64_t count = work->string.length + 1;
   uint64_t *keys;
@@ -109,15 +128,16 @@ static weft_status find_loops(diagnosis *work) {
   for (int64_t i = 1; i < count; i++) {
     if (keys[i] != 0 && keys[i] == keys[i - 1]) previous[ends[i]] = ends[i - 1];
   }
-  for (int64_t end = count - 1, searched = 0; end > 0 && searched < LOOPS_SEARCHED; end--) {
+  for (int64_t end = count - 1, searched = 0; end > 0 && searched < ENDS_SEARCHED; end--) {
     if (previous[end] == 0) continue;
-    loop found = {previous[end], end};
-    while (searched == 0 && previous[found.begin] != 0) {
-      found.begin = previous[found.begin];
+    if (searched++ == 0) {
+      loop longest = {previous[end], end};
+      while (previous[longest.begin] != 0) {
+        longest.begin = previous[longest.begin];
+      }
+      offer_loop(work, longest);
     }
-    offer_loop(work, found);
-    offer_loop(work, (loop){previous[end], end});
-    searched++;
+    offer_loops_at(work, previous, end);
   }
   return WEFT_OK;
 }

@@ -3,12 +3,16 @@
  * A subset's shape (its states and strings) chooses a shard, and one thread takes all of a shard's
  * candidates in order, which gives what a serial run would. Many subsets can share a shape, so the
  * tag also hashes the cell of a coarse grid in which the costs lie. A candidate that is within
- * delta of a cell's border looks in the next cell too: the grid never changes the answer. */
+ * delta of a cell's border looks in the next cell too: the grid never changes the answer. Once a
+ * cell is crowded, its further subsets go by a fine grid, where borders are near more often. */
 #include "algo/det_job.h"
 #include "base/prefetch.h"
 #include "base/threads.h"
 
-enum { MAX_AXES = 16, CELL_WIDTH_PER_AXIS = 32, PROBES_AHEAD = 16, FIRST_CAPACITY = 64 };
+enum { MAX_AXES = 16, CROWDED = 8, PROBES_AHEAD = 16, FIRST_CAPACITY = 64 };
+
+/* The width of a cell, in deltas for each axis that the grid has. */
+typedef enum { FINE_GRID = 2, COARSE_GRID = 32 } grid;
 
 typedef struct {
   uint64_t shape;
@@ -22,13 +26,13 @@ static inline uint64_t hash_coordinate(int axis, int64_t coordinate) {
 }
 
 /* Axis i measures the sum of the costs i, i + MAX_AXES, and so on. */
-static inline void locate(const det_subset *subset, float delta, position *at) {
+static inline void locate(const det_subset *subset, float delta, grid width, position *at) {
   const int axes = LESSER(subset->count, MAX_AXES);
   const int32_t costs_per_axis = (subset->count - 1) / MAX_AXES + 1;
-  const double border = 1.0 / (CELL_WIDTH_PER_AXIS * axes);
+  const double border = 1.0 / (width * axes);
   const double scale = border / (costs_per_axis * (1.01 * delta + 1e-7));
   uint64_t shape = 0;
-  uint64_t cell = 0;
+  uint64_t cell = width;
   at->num_borders = 0;
   for (int axis = 0; axis < axes; axis++) {
     double sum = 0;
@@ -60,7 +64,7 @@ static inline uint32_t tag_of(uint64_t shape, uint64_t cell) {
 
 void det_tag_subset(const det_job *job, const det_subset *subset, det_candidate *candidate) {
   position at;
-  locate(subset, job->input->delta, &at);
+  locate(subset, job->input->delta, COARSE_GRID, &at);
   candidate->tag = tag_of(at.shape, at.cell);
   candidate->shard = (uint8_t)(at.shape >> 56 & (job->num_shards - 1));
   candidate->near_border = at.num_borders > 0;
@@ -178,32 +182,40 @@ static weft_status grow(arena *memory, det_shard *shard) {
   return WEFT_OK;
 }
 
-/* The lower of `best` and the lowest match under `tag`. */
-static inline uint32_t probe(const det_job *job, const det_shard *shard, const det_subset *subset,
-                             uint32_t tag, uint32_t best) {
-  const int64_t mask = shard->capacity - 1;
-  for (int64_t at = tag & mask;; at = (at + 1) & mask) {
-    const uint32_t match = slot_match(&shard->slots[at]);
-    if (match == 0) return best;
-    if (shard->slots[at].tag == tag && match < best &&
-        subsets_match(subset, subset_of_match(job, match), job->input->delta)) {
-      best = match;
+typedef struct {
+  const det_shard *shard;
+  const det_subset *subset;
+  uint32_t best; /* the lowest match so far */
+  bool met_crowd;
+} query;
+
+static inline void probe(const det_job *job, query *asked, uint32_t tag) {
+  const det_slot *slots = asked->shard->slots;
+  const int64_t mask = asked->shard->capacity - 1;
+  int met = 0;
+  for (int64_t at = tag & mask; slot_match(&slots[at]) != 0; at = (at + 1) & mask) {
+    if (slots[at].tag != tag) continue;
+    const uint32_t match = slot_match(&slots[at]);
+    asked->met_crowd |= ++met == CROWDED;
+    if (match < asked->best &&
+        subsets_match(asked->subset, subset_of_match(job, match), job->input->delta)) {
+      asked->best = match;
     }
   }
 }
 
-static uint32_t probe_next_cells(const det_job *job, const det_shard *shard,
-                                 const det_subset *subset, uint32_t best) {
+/* Looks beyond the nearby borders, and returns the tag of the subset's own cell. */
+static uint32_t probe_next_cells(const det_job *job, query *asked, grid width) {
   position at;
-  locate(subset, job->input->delta, &at);
+  locate(asked->subset, job->input->delta, width, &at);
   for (uint32_t crossed = 1; crossed < 1U << at.num_borders; crossed++) {
     uint64_t cell = at.cell;
     for (int i = 0; i < at.num_borders; i++) {
       if (crossed >> i & 1) cell += at.crossings[i];
     }
-    best = probe(job, shard, subset, tag_of(at.shape, cell), best);
+    probe(job, asked, tag_of(at.shape, cell));
   }
-  return best;
+  return tag_of(at.shape, at.cell);
 }
 
 static inline uint32_t match_with_itself(const det_chunk *chunk, const det_candidate *candidate) {
@@ -222,11 +234,17 @@ static weft_status settle_subset(det_job *job, det_request request) {
   const uint32_t itself = match_with_itself(request.chunk, candidate);
   det_shard *shard = &job->shards[candidate->shard];
   if (2 * shard->count >= shard->capacity) TRY(grow(job->memory, shard));
-  const det_subset *subset = subset_at(&request.chunk->output, candidate->place);
-  uint32_t match = probe(job, shard, subset, candidate->tag, itself);
-  if (candidate->near_border) match = probe_next_cells(job, shard, subset, match);
-  if (match == itself) insert(shard, candidate->tag, itself);
-  candidate->match = match;
+  query asked = {shard, subset_at(&request.chunk->output, candidate->place), itself, false};
+  probe(job, &asked, candidate->tag);
+  const bool is_crowded = asked.met_crowd;
+  if (candidate->near_border) probe_next_cells(job, &asked, COARSE_GRID);
+  if (asked.met_crowd) {
+    const uint32_t fine_tag = probe_next_cells(job, &asked, FINE_GRID);
+    probe(job, &asked, fine_tag);
+    if (is_crowded) candidate->tag = fine_tag;
+  }
+  if (asked.best == itself) insert(shard, candidate->tag, itself);
+  candidate->match = asked.best;
   return WEFT_OK;
 }
 
