@@ -87,6 +87,8 @@ typedef struct {
   det_slot *slots;
   int64_t capacity;
   int64_t count;
+  int64_t crowded; /* subsets that differ from many others only a little, and only in cost */
+  char padding[CACHE_LINE_PAIR];
 } det_shard;
 
 typedef struct {
@@ -120,7 +122,8 @@ typedef struct {
 
   uint32_t *singletons; /* by input state, the match of the subset of it alone, or 0 */
   int num_shards;       /* a power of two */
-  det_shard shards[MAX_SHARDS];
+  det_shard *shards;
+  bool has_warned;
 } det_job;
 
 static inline const det_subset *subset_at(const det_output *output, det_place place) {
@@ -152,5 +155,7 @@ det_request det_find_in_batch(const det_job *job, uint32_t match);
 /* det_watch.c: each asks det_diagnose about the inputs that led to some states. */
 weft_status det_explain_clash(const det_job *job, int32_t state);
 weft_status det_look_for_divergence(const det_job *job);
+/* Says, once, why a job that may yet finish is growing so large. */
+void det_warn_of_growth(det_job *job);
 
 #endif

@@ -170,7 +170,7 @@ static inline void insert(det_shard *shard, uint32_t tag, uint32_t match) {
 }
 
 static weft_status grow(arena *memory, det_shard *shard) {
-  det_shard grown = {.capacity = GREATER(2 * shard->capacity, FIRST_CAPACITY)};
+  det_shard grown = {.capacity = GREATER(2 * shard->capacity, FIRST_CAPACITY), .crowded = shard->crowded};
   /* The spare slot is for likely_state. */
   TRY(ALLOC_ZERO(memory, grown.slots, grown.capacity + 1));
   for (int64_t i = 0; i < shard->capacity; i++) {
@@ -244,6 +244,7 @@ static weft_status settle_subset(det_job *job, det_request request) {
     if (is_crowded) candidate->tag = fine_tag;
   }
   if (asked.best == itself) insert(shard, candidate->tag, itself);
+  shard->crowded += is_crowded && asked.best == itself;
   candidate->match = asked.best;
   return WEFT_OK;
 }

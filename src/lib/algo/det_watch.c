@@ -2,6 +2,7 @@
 #include "algo/det_job.h"
 
 enum { RECENT_STATES = 1024, LEAST_EFFORT = 1 << 17, WORK_PER_EFFORT = 32 };
+enum { MANY_STATES = 1 << 19, MANY_WORDS = 1 << 26, HUGE_SUBSET = 500 };
 
 static int32_t label_into(const det_job *job, int32_t state) {
   const weft_arc *arc = job->output.arcs.data + job->offsets[job->parents[state]];
@@ -67,4 +68,27 @@ weft_status det_look_for_divergence(const det_job *job) {
   if (costliest && costliest != wordiest) TRY(diagnose_state(job, costliest, effort));
   if (newest && newest != wordiest && newest != costliest) TRY(diagnose_state(job, newest, effort));
   return WEFT_OK;
+}
+
+void det_warn_of_growth(det_job *job) {
+  if (job->has_warned) return;
+  int64_t crowded = 0;
+  for (int i = 0; i < job->num_shards; i++) {
+    crowded += job->shards[i].crowded;
+  }
+  const int64_t words = job->output.words.count;
+  if (crowded > MANY_STATES && crowded > job->num_states / 2) {
+    weft_log(job->ctx, WEFT_LOG_WARNING,
+             "most of the %d states so far differ from others only by small costs, as many paths "
+             "share an input; a larger --delta gives fewer",
+             job->num_states);
+    job->has_warned = true;
+  } else if (words > MANY_WORDS && words / job->num_states > subset_words(HUGE_SUBSET, 0) &&
+             job->input->epsilon_rank) {
+    weft_log(job->ctx, WEFT_LOG_WARNING,
+             "each of the %d states so far stands for hundreds of input states or more; if the "
+             "input epsilons are back-off arcs, label them with #0",
+             job->num_states);
+    job->has_warned = true;
+  }
 }

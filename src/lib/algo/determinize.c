@@ -5,6 +5,7 @@
 
 enum {
   STATES_PER_CHUNK = 512,
+  BYTES_PER_CHUNK = 1 << 18,
   CHUNKS_PER_THREAD = 16,
   LEAST_SHARED_WORK = 1024, /* in states and words */
   FIRST_CHECK_DEPTH = 64,
@@ -39,6 +40,7 @@ static weft_status start_job(det_job *job) {
   while (job->num_shards < 4 * (threads - 1) && job->num_shards < MAX_SHARDS) {
     job->num_shards *= 2;
   }
+  TRY(ALLOC_ZERO(job->memory, job->shards, job->num_shards));
   TRY(ALLOC_ZERO(job->memory, job->singletons, job->input->fsa->num_states));
   TRY(reserve_states(job, 1));
   job->num_states = 1;
@@ -62,12 +64,26 @@ static bool is_worth_sharing(const det_job *job, int32_t begin, int32_t end) {
   return work >= LEAST_SHARED_WORK;
 }
 
+/* Candidates can far outweigh the subsets that are kept, so the last batch sets the next's size. */
+static int64_t states_per_chunk(const det_job *job) {
+  int64_t states = 1;
+  int64_t bytes = 1;
+  for (int64_t i = 0; i < job->num_chunks; i++) {
+    const det_chunk *chunk = &job->chunks.data[i];
+    states += chunk->end - chunk->begin;
+    bytes += chunk->output.words.count * (int64_t)sizeof(int32_t) +
+             chunk->output.arcs.count * (int64_t)(sizeof(weft_arc) + sizeof(det_candidate));
+  }
+  return LESSER(BYTES_PER_CHUNK * states / bytes + 1, STATES_PER_CHUNK);
+}
+
 /* Cuts as many of the states into chunks as one batch takes. */
 static weft_status plan_batch(det_job *job, int32_t begin, int32_t end) {
   const int64_t most_chunks = is_worth_sharing(job, begin, end)
                                   ? (int64_t)CHUNKS_PER_THREAD * weft_context_threads(job->ctx)
                                   : 1;
-  const int64_t size = LESSER((end - begin - 1) / most_chunks + 1, STATES_PER_CHUNK);
+  const int64_t most_states = end - begin > 1 ? states_per_chunk(job) : 1;
+  const int64_t size = LESSER((end - begin - 1) / most_chunks + 1, most_states);
   for (job->num_chunks = 0; begin < end && job->num_chunks < most_chunks; job->num_chunks++) {
     if (job->num_chunks == job->chunks.count) {
       TRY(VEC_PUSH(job->memory, job->chunks, (det_chunk){0}));
@@ -231,6 +247,7 @@ static weft_status build_subsets(det_job *job) {
       done = job->chunks.data[job->num_chunks - 1].end;
       if (done - reported < STATES_PER_CHUNK) continue;
       report_progress(job->ctx, "determinize: states", done, 0);
+      det_warn_of_growth(job);
       reported = done;
     }
     if (done < job->num_states && (depth >= check_depth || job->num_states >= check_states)) {
