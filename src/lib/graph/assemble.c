@@ -1,6 +1,8 @@
 #include "graph/assemble.h"
 
 #include "algo/arcsort.h"
+#include "algo/determinize.h"
+#include "algo/minimize.h"
 #include "algo/rmsymbols.h"
 #include "base/context.h"
 #include "device/packing.h"
@@ -41,6 +43,19 @@ static void replace(weft_fsa **current, weft_fsa *next) {
   *current = next;
 }
 
+/* In the log semiring, a prefix costs the sum of its words, which suits a beam search. */
+static weft_status determinize_connected(weft_context *ctx, const graph_parts *parts,
+                                         const weft_fsa *in, weft_fsa **out) {
+  SCRATCH(memory, ctx);
+  OWNED weft_fsa *prepared = NULL;
+  det_input input = {.fsa = in,
+                     .is_log = true,
+                     .delta = WEFT_DEFAULT_DELTA,
+                     .symbols = {parts->tokens, parts->words}};
+  if (!(in->properties & WEFT_NO_INPUT_EPSILONS)) TRY(det_prepare(&memory, in, &input, &prepared));
+  return algo_determinize(ctx, &input, out);
+}
+
 static weft_status assemble_on_cpu(weft_context *ctx, graph_parts *parts, weft_fsa **out) {
   stopwatch watch = {ctx, clock_seconds()};
   OWNED weft_fsa *graph = NULL;
@@ -54,16 +69,11 @@ static weft_status assemble_on_cpu(weft_context *ctx, graph_parts *parts, weft_f
   replace(&parts->grammar, NULL);
   end_stage(&watch, "compose_LG", graph);
 
-  /* In the log semiring, a prefix costs the sum of its words, which suits a beam search. */
-  weft_determinize_options determinize = weft_determinize_defaults();
-  determinize.semiring = WEFT_SEMIRING_LOG;
-  determinize.isymbols = parts->tokens;
-  determinize.osymbols = parts->words;
-  TRY(weft_determinize(ctx, graph, &determinize, &next));
+  TRY(determinize_connected(ctx, parts, graph, &next));
   replace(&graph, next);
   end_stage(&watch, "determinize_LG", graph);
 
-  TRY(weft_minimize(ctx, graph, NULL, &next));
+  TRY(algo_minimize(ctx, graph, false, WEFT_DEFAULT_DELTA, &next));
   replace(&graph, next);
   end_stage(&watch, "minimize_LG", graph);
 

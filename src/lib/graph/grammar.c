@@ -3,11 +3,13 @@
 #include "algo/arcsort.h"
 #include "algo/connect.h"
 #include "base/context.h"
+#include "base/pages.h"
+#include "base/prefetch.h"
 #include "base/scan.h"
 #include "base/threads.h"
 #include "graph/ngram_check.h"
 
-enum { NODES_PER_TASK = 1 << 13, END_STATE = 1 };
+enum { NODES_PER_TASK = 1 << 13, LOOK_AHEAD = 16, END_STATE = 1 };
 
 typedef struct {
   ngram_tree tree;
@@ -113,6 +115,17 @@ static void add_backoff_arc(grammar_builder *builder, int32_t node) {
   if (offset[1] - offset[0] > 1 || builder->is_final[node]) arc->ilabel = builder->backoff_label;
 }
 
+/* What arc_to will read of a history that lies elsewhere. */
+static void prefetch_destination(const grammar_builder *builder, int32_t node) {
+  const ngram_tree *tree = &builder->tree;
+  const int32_t history = tree->target[node] == node ? tree->backoff[node] : tree->target[node];
+  if (history <= ROOT_NODE) return;
+  const ngram gram = node_ngram(tree, history);
+  prefetch(&builder->state[history]);
+  prefetch(&tree->backoff[history]);
+  prefetch(&gram.section->backoff_costs[gram.row]);
+}
+
 static void add_run(grammar_builder *builder, int32_t begin, int32_t end, int arcs) {
   const ngram_tree *tree = &builder->tree;
   const int32_t source = tree->source[begin];
@@ -121,6 +134,7 @@ static void add_run(grammar_builder *builder, int32_t begin, int32_t end, int ar
   weft_arc *arc = builder->fsa->arcs + builder->offsets[state + 1] - backs_off_last -
                   atomic_fetch_sub(&builder->arcs_to_come[source], arcs);
   for (int32_t node = begin; node < end; node++) {
+    if (node < tree->num_nodes - LOOK_AHEAD) prefetch_destination(builder, node + LOOK_AHEAD);
     const ngram gram = node_ngram(tree, node);
     const float cost = gram.section->costs[gram.row];
     if (gives_arc(builder, node)) {
@@ -162,6 +176,8 @@ static weft_status lay_out(arena *scratch, grammar_builder *builder, weft_fsa **
   TRY(ALLOC_ZERO(scratch, builder->arcs_to_come, nodes));
   TRY(ALLOC_ZERO(scratch, builder->is_final, nodes));
   TRY(ALLOC(scratch, builder->state, nodes + 1));
+  fault_in(ctx, builder->arcs_to_come, nodes * (int64_t)sizeof(atomic_int));
+  fault_in(ctx, builder->state, nodes * (int64_t)sizeof(int64_t));
   TRY(parallel_for(ctx, nodes, NODES_PER_TASK, count_arcs, builder));
   TRY(parallel_for(ctx, nodes, NODES_PER_TASK, count_states, builder));
   parallel_scan(ctx, builder->state, nodes);
@@ -172,6 +188,7 @@ static weft_status lay_out(arena *scratch, grammar_builder *builder, weft_fsa **
   TRY(fsa_adopt(ctx, num_states, builder->offsets, NULL, NULL, out));
   builder->fsa = *out;
   builder->offsets = builder->fsa->offsets;
+  fault_in(ctx, builder->fsa->arcs, builder->fsa->num_arcs * (int64_t)sizeof(weft_arc));
   for (int64_t state = 0; state < num_states; state++) {
     builder->fsa->finals[state] = INFINITY;
   }

@@ -1,10 +1,11 @@
 #include "graph/ngram_tree.h"
 
 #include "base/hash.h"
+#include "base/pages.h"
 #include "base/prefetch.h"
 #include "base/threads.h"
 
-enum { NODES_PER_TASK = 1 << 13, LOOK_AHEAD = 12 };
+enum { NODES_PER_TASK = 1 << 13, LOOK_AHEAD = 16 };
 
 /* Finds nodes by their last `length` words. A slot is 0, or the low half of a hash above a node. */
 typedef struct {
@@ -49,6 +50,28 @@ static inline bool slot_holds(const ngram_tree *tree, uint64_t slot, uint64_t ha
 static inline void prefetch_slot(const tree_builder *builder, const int32_t *words, int length) {
   const ngram_table *table = &builder->tables[length];
   if (length > 1) prefetch(&table->slots[home_slot(table, hash_words(words, length))]);
+}
+
+/* The second step, once the slot has arrived: the words that a match is checked against. */
+static inline void prefetch_holder(const tree_builder *builder, const int32_t *words, int length) {
+  if (length <= 1) return;
+  const ngram_table *table = &builder->tables[length];
+  const uint64_t hash = hash_words(words, length);
+  for (uint64_t at = home_slot(table, hash); at < table->size; at++) {
+    const uint64_t slot = atomic_load(&table->slots[at]);
+    if (slot == 0) return;
+    if (slot >> 32 != (uint32_t)hash) continue;
+    prefetch(node_ngram(builder->tree, (int32_t)slot).words);
+    return;
+  }
+}
+
+/* Looks ahead to the suffixes of two later rows, of which there are `rows_left`. */
+static inline void prefetch_suffixes(const tree_builder *builder, const int32_t *words, int order,
+                                     int64_t rows_left) {
+  if (rows_left <= LOOK_AHEAD) return;
+  prefetch_slot(builder, words + (ptrdiff_t)LOOK_AHEAD * order + 1, order - 1);
+  prefetch_holder(builder, words + (ptrdiff_t)LOOK_AHEAD / 2 * order + 1, order - 1);
 }
 
 static int32_t find(const tree_builder *builder, const int32_t *words, int length) {
@@ -120,7 +143,7 @@ static weft_status place_rows(void *data, int64_t begin, int64_t end, int worker
     const int32_t *coming = rows + LESSER(row + LOOK_AHEAD, end - 1) * order;
     prefetch_slot(builder, coming, order);
     prefetch_slot(builder, coming, order - 1);
-    if (order == tree->top_order) prefetch_slot(builder, coming + 1, order - 1);
+    if (order == tree->top_order) prefetch_suffixes(builder, words, order, end - row);
     tree->fate[node] = judge_words(tree, words, order);
     if (tree->fate[node] != NGRAM_KEPT) continue;
     if (!history || !same_words(history, words, order - 1))
@@ -163,11 +186,10 @@ static weft_status link_nodes(void *data, int64_t begin, int64_t end, int worker
       tree->source[node] = tree->target[node] = NO_NODE;
       continue;
     }
-    if (node + LOOK_AHEAD < tree->first_node[tree->top_order]) {
-      const ngram coming = node_ngram(tree, node + LOOK_AHEAD);
-      prefetch_slot(builder, coming.words + 1, coming.order - 1);
-    }
     const ngram gram = node_ngram(tree, node);
+    if (gram.order < tree->top_order) {
+      prefetch_suffixes(builder, gram.words, gram.order, gram.section->rows - gram.row);
+    }
     if (tree->target[node] >= tree->first_node[tree->top_order]) {
       tree->target[node] = find(builder, gram.words + 1, gram.order - 1);
     }
@@ -183,15 +205,17 @@ static weft_status allocate_nodes(arena *memory, ngram_tree *tree) {
     tree->first_node[order] = (int32_t)nodes;
     nodes += tree->model->sections.data[order - 1].rows;
   }
-  if (nodes > INT32_MAX - LOOK_AHEAD) {
+  if (nodes > INT32_MAX) {
     return FAIL(memory->ctx, WEFT_ERROR_LIMIT, "%" PRId64 " n-grams are more than the %d allowed",
-                nodes - 1, INT32_MAX - LOOK_AHEAD - 1);
+                nodes - 1, INT32_MAX - 1);
   }
   tree->num_nodes = tree->first_node[tree->top_order + 1] = (int32_t)nodes;
   TRY(ALLOC(memory, tree->fate, nodes));
   TRY(ALLOC(memory, tree->source, nodes));
   TRY(ALLOC(memory, tree->target, nodes));
   TRY(ALLOC(memory, tree->backoff, nodes));
+  fault_in(memory->ctx, tree->source, nodes * (int64_t)sizeof(int32_t));
+  fault_in(memory->ctx, tree->target, nodes * (int64_t)sizeof(int32_t));
   tree->fate[ROOT_NODE] = NGRAM_KEPT;
   tree->source[ROOT_NODE] = tree->backoff[ROOT_NODE] = NO_NODE;
   tree->target[ROOT_NODE] = ROOT_NODE;
@@ -218,6 +242,7 @@ weft_status ngram_tree_build(arena *memory, const arpa_model *model, const int32
     const int64_t size = LESSER(rows + from_top + (rows + from_top / 2) / 2 + 1, UINT32_MAX);
     builder.tables[order].size = size;
     TRY(ALLOC_ZERO(&scratch, builder.tables[order].slots, size));
+    fault_in(ctx, builder.tables[order].slots, size * (int64_t)sizeof(uint64_t));
     builder.order = order;
     TRY(parallel_for(ctx, rows, NODES_PER_TASK, place_rows, &builder));
   }

@@ -5,7 +5,7 @@
 #include "io/input.h"
 #include "weft/fsa.h"
 
-/* The first word of a row that stands for a blank line. */
+/* Each word of a row that stands for a blank line. */
 enum { ARPA_BLANK_ROW = -1 };
 
 /* The n-grams of one order: a row for each line of the section, so that a row tells its line. */

@@ -5,6 +5,7 @@
  * words' numbers nor the message depend on the threads. */
 #include "base/context.h"
 #include "base/number.h"
+#include "base/pages.h"
 #include "base/threads.h"
 #include "io/arpa.h"
 #include "io/word_index.h"
@@ -41,9 +42,13 @@ static bool parse_cost(span field, float *cost) {
 static row_result parse_row(const section_reader *reader, span line, int64_t row, span *field) {
   const arpa_section *section = reader->section;
   int32_t *words = section->words + row * reader->order;
-  words[0] = ARPA_BLANK_ROW;
   section->costs[row] = section->backoff_costs[row] = 0;
-  if (!span_next_field(&line, field)) return ROW_OK;
+  if (!span_next_field(&line, field)) {
+    for (int position = 0; position < reader->order; position++) {
+      words[position] = ARPA_BLANK_ROW;
+    }
+    return ROW_OK;
+  }
   if (!parse_cost(*field, &section->costs[row])) return ROW_BAD_NUMBER;
   for (int position = 0; position < reader->order; position++) {
     if (!span_next_field(&line, field)) return ROW_FIELD_COUNT;
@@ -144,7 +149,12 @@ static weft_status add_rows(section_reader *reader) {
   arena *memory = object_arena(reader->in->ctx, reader->model);
   TRY(RESIZE(memory, section->words, section->capacity * reader->order));
   TRY(RESIZE(memory, section->costs, section->capacity));
-  return RESIZE(memory, section->backoff_costs, section->capacity);
+  TRY(RESIZE(memory, section->backoff_costs, section->capacity));
+  const int64_t column_bytes = section->capacity * (int64_t)sizeof(float);
+  fault_in(memory->ctx, section->words, column_bytes * reader->order);
+  fault_in(memory->ctx, section->costs, column_bytes);
+  fault_in(memory->ctx, section->backoff_costs, column_bytes);
+  return WEFT_OK;
 }
 
 static weft_status parse_block(arena *scratch, section_reader *reader) {
@@ -153,7 +163,8 @@ static weft_status parse_block(arena *scratch, section_reader *reader) {
   const int64_t count = reader->pieces.count;
   TRY(parallel_for(ctx, count, 2, count_rows, reader->pieces.data));
   TRY(add_rows(reader));
-  if (count > 1) TRY(parallel_for(ctx, count + 1, 1, parse_or_read, reader));
+  /* The words of unigrams are all new. */
+  if (count > 1 && reader->order > 1) TRY(parallel_for(ctx, count + 1, 1, parse_or_read, reader));
   for (int64_t i = 0; i < count; i++) {
     if (!reader->pieces.data[i].is_parsed) TRY(parse_in_order(reader, &reader->pieces.data[i]));
   }
