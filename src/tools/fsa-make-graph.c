@@ -42,8 +42,12 @@ int main(int argc, char **argv) {
   weft_lexicon_options lexicon = weft_lexicon_defaults();
   settings given = {weft_make_graph_defaults(), NULL};
   given.options.lexicon = &lexicon;
-  const cli_option table[] = {CLI_TOKENS(&given.tokens), CLI_BLANK(&given.options),
-                              CLI_LEXICON(&lexicon), CLI_TOPOLOGY(&given.options.topology),
+  const cli_option table[] = {CLI_TOKENS(&given.tokens),
+                              CLI_BLANK(&given.options),
+                              CLI_LEXICON(&lexicon),
+                              CLI_BOOL("find-separator", &given.options.find_separator,
+                                       "Take a token named | or a space as the --word-separator"),
+                              CLI_TOPOLOGY(&given.options.topology),
                               CLI_END};
   const cli_program program = {.usage = usage,
                                .options = table,

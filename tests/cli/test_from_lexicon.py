@@ -72,6 +72,12 @@ def test_faults_are_named(sh, text, message):
     assert message in sh.fails("fsa-from-lexicon", stdin=text)
 
 
+def test_a_word_cannot_have_the_label_of_epsilon(sh):
+    sh.write("words.txt", "a 0\nan 1\n")
+    error = sh.fails("fsa-from-lexicon --words=words.txt", stdin="a AH\nan AH N\n")
+    assert "'a' has the label 0" in error
+
+
 @pytest.mark.parametrize("blank", [0, 1, 2])
 def test_standard_topology_is_ctc(sh, blank):
     topology = Fsa(sh(f"fsa-ctc-topo --num-tokens=3 --blank-column={blank} - | fsa-print"))

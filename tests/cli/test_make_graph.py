@@ -102,6 +102,34 @@ def test_optional_silence(sh):
     assert_graph_reads(load_graph(sh), model, "-sa", read)
 
 
+def test_the_separator_can_be_turned_off(sh):
+    write_inputs(sh, ["a", "b"], ["<pad>", *"|ab"])
+    sh("fsa-make-graph --tokens=tokens.json --word-separator= lm.arpa graph")
+    assert list(load_graph(sh).outputs([3, 4])) == [("a", "b")]
+
+
+def test_impossible_ngrams_and_backoffs_are_no_paths(sh):
+    write_inputs(sh, "xy", ["<blk>", *"xy"])
+    model = {("<s>",): (0, 0), ("</s>",): (-1, 0), ("x",): (-1, -math.inf), ("y",): (-math.inf, 0)}
+    sh.write("lm.arpa", arpa_text(model | {("x", "y"): (-1, 0)}))
+    sh("fsa-make-graph --tokens=tokens.json lm.arpa graph")
+    graph = load_graph(sh)
+    assert [frames for frames in strings([2, 3], 2) if graph.outputs(frames)] == [(), (2, 3)]
+
+
+def test_the_stages_give_the_same_graph(sh):
+    write_inputs(sh, "xyz", ["<blk>", *"ab"], "x a\ny a b\nz a b\n")
+    sh("""set -e
+        fsa-make-graph --tokens=tokens.json lexicon.txt lm.arpa graph
+        fsa-from-lexicon --tokens=tokens.json --write-words=words --write-disambig=marks \\
+          lexicon.txt L.fst
+        fsa-from-arpa --disambig-symbol=#0 --read-symbol-table=words lm.arpa G.fst
+        fsa-ctc-topo --tokens=tokens.json T.fst
+        cmp words graph/words.txt
+        fsa-compose L.fst G.fst | fsa-determinize --semiring=log | fsa-minimize |
+          fsa-rmsymbols marks | fsa-compose T.fst - | fsa-arcsort | cmp - graph/graph.fst""")
+
+
 def test_many_tokens_get_the_compact_topology(sh):
     tokens = [f"t{i}" for i in range(1100)]
     model = write_inputs(

@@ -7,7 +7,7 @@
 
 static weft_status add_if_named(weft_context *ctx, weft_symbols *tokens, const char *name) {
   int32_t label;
-  return name && *name ? symbols_intern(ctx, tokens, span_of(name), &label) : WEFT_OK;
+  return name ? symbols_intern(ctx, tokens, span_of(name), &label) : WEFT_OK;
 }
 
 static weft_status number_tokens(weft_context *ctx, const lexicon *lex,

@@ -24,8 +24,8 @@ typedef struct {
 
 weft_status find_shape_tokens(weft_context *ctx, const weft_lexicon_options *options,
                               const weft_symbols *tokens, lexicon_shape *shape) {
-  const bool has_silence = options->silence && *options->silence;
-  const bool has_separator = options->word_separator && *options->word_separator;
+  const bool has_silence = options->silence != NULL;
+  const bool has_separator = options->word_separator != NULL;
   if (has_silence && has_separator) {
     return FAIL(ctx, WEFT_ERROR_ARGUMENT, "give either --sil-phone or --word-separator, not both");
   }

@@ -98,7 +98,8 @@ static weft_status match_words(weft_context *ctx, graph_job *job) {
   }
   report_unpronounced_words(ctx, job->model->words, parts->words);
   TRY(add_grammar_symbols(ctx, parts->words, BACKOFF_SYMBOL, &job->shape.backoff_word));
-  if (!job->lexicon_options.word_separator && !job->lexicon_options.silence) {
+  if (job->options.find_separator && !job->lexicon_options.word_separator &&
+      !job->lexicon_options.silence) {
     find_usual_separator(ctx, job);
   }
   report_phase(ctx, "match_words", started);

@@ -131,7 +131,13 @@ weft_status label_lexicon(weft_context *ctx, lexicon *lex, const weft_symbols *t
       misses[missing]++;
       continue;
     }
-    TRY(symbols_intern(ctx, words, span_of(symbol_at(lex->words, entry.word)), &entry.word));
+    const char *word = symbol_at(lex->words, entry.word);
+    TRY(symbols_intern(ctx, words, span_of(word), &entry.word));
+    if (entry.word == WEFT_EPSILON) {
+      return FAIL(ctx, WEFT_ERROR_INPUT,
+                  "%s: the word '%s' has the label 0, which is kept for epsilon",
+                  weft_symbols_title(words), word);
+    }
     lex->entries.data[lex->entries.count++] = entry;
   }
   return report_lost_entries(ctx, lex, tokens, labels, misses, count - lex->entries.count);

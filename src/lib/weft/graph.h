@@ -48,8 +48,8 @@ typedef struct {
   /* A token that may stand before and after any word, with `silence_probability`. May be NULL. */
   const char *silence;
   float silence_probability;
-  /* A token that must stand between words, and may be repeated or stand at either end. "": none.
-   * NULL: none, except that weft_make_graph looks for a usual one. */
+  /* A token that must stand between words, and may be repeated or stand at either end. May be NULL.
+   */
   const char *word_separator;
 } weft_lexicon_options;
 
@@ -114,11 +114,12 @@ typedef struct {
   weft_topology topology;
   const char *blank; /* as in weft_ctc_topo_options */
   int32_t blank_column;
+  bool find_separator; /* if none is given, take a token named "|" or a space as the separator */
 } weft_make_graph_options;
 
 static inline weft_make_graph_options weft_make_graph_defaults(void) {
   const weft_make_graph_options defaults = {sizeof defaults, NULL, WEFT_TOPOLOGY_AUTO, NULL,
-                                            WEFT_NO_COLUMN};
+                                            WEFT_NO_COLUMN,  true};
   return defaults;
 }
 
