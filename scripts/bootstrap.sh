@@ -43,6 +43,7 @@ install_missing() {
 job=${1:-}
 settings=("${@:2}")
 packages=(gcc make libc6-dev libcjson-dev zlib1g-dev)
+! command -v nvcc > /dev/null || packages+=(g++) # nvcc cannot work without it
 for_tests=(check pkg-config g++ groff-base libfst-tools python3-numpy python3-pytest)
 case $job in
   demo) ;;
