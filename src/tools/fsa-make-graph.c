@@ -6,9 +6,7 @@
 static const char usage[] =
     "Build a CTC decoding graph from a lexicon and an ARPA language model.\n"
     "It writes FOLDER/graph.fst, whose label i reads score column i - 1, and FOLDER/words.txt.\n"
-    "Without a lexicon, the model's words are spelled letter by letter. A token named | or a "
-    "space\n"
-    "is taken as the --word-separator.\n"
+    "Without a lexicon, the model's words are spelled letter by letter.\n"
     "Usage: fsa-make-graph --tokens=FILE [options] [lexicon] lm.arpa FOLDER\n"
     " e.g.: fsa-make-graph --tokens=tokens.txt lexicon.txt lm.arpa.gz graph/\n"
     "       fsa-make-graph --tokens=vocab.json lm.arpa.gz graph/\n";

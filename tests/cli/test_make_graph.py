@@ -104,7 +104,7 @@ def test_optional_silence(sh):
 
 def test_the_separator_can_be_turned_off(sh):
     write_inputs(sh, ["a", "b"], ["<pad>", *"|ab"])
-    sh("fsa-make-graph --tokens=tokens.json --word-separator= lm.arpa graph")
+    sh("fsa-make-graph --tokens=tokens.json --find-separator=false lm.arpa graph")
     assert list(load_graph(sh).outputs([3, 4])) == [("a", "b")]
 
 
