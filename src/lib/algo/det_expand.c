@@ -37,7 +37,7 @@ static weft_status load_states(const det_job *job, det_worker *worker, det_chunk
   for (int32_t state = first; state < chunk->end && walker->elements.count < ELEMENTS_AT_ONCE;
        state++) {
     const int64_t begin = walker->elements.count;
-    TRY(load_subset(job, walker, job->places[state]));
+    TRY(load_subset(job, walker, job->places.data[state]));
     if (job->input->epsilon_rank) {
       TRY(walk_epsilons(walker, begin));
       note_clash(walker, chunk, state);
@@ -75,6 +75,12 @@ static int32_t common_prefix_length(const det_walker *walker, const det_term *te
   return common;
 }
 
+static weft_status refuse_huge_subset(const det_job *job, int64_t words) {
+  return FAIL(job->ctx, WEFT_ERROR_LIMIT,
+              "the subset of one state takes %" PRId64 " bytes, which is more than 8 GiB",
+              4 * words);
+}
+
 /* The general way to take the common prefix off. What is left of long strings follows the subset,
  * which is the last thing in the output. */
 static weft_status split_long_strings(const det_job *job, det_worker *worker, det_output *output,
@@ -88,10 +94,7 @@ static weft_status split_long_strings(const det_job *job, det_worker *worker, de
   TRY(write_output(job, output, labels, common));
   if (count == 1) return WEFT_OK;
   const int64_t most_words = worker->spellings.count + count;
-  if (most_words > INT32_MAX) {
-    return FAIL(job->ctx, WEFT_ERROR_LIMIT, "one state holds back %" PRId64 " output labels",
-                worker->spellings.count);
-  }
+  if (most_words > INT32_MAX) return refuse_huge_subset(job, most_words);
   TRY(VEC_RESERVE(job->memory, output->words, most_words));
   int32_t *spellings = output->words.data + output->words.count;
   det_subset *subset = (det_subset *)(spellings - subset_words(count, 0));
@@ -131,8 +134,10 @@ static weft_status write_subset(const det_job *job, det_worker *worker, det_chun
         (det_element){terms[i].state, terms[i].string ^ common, terms[i].cost - total};
   }
   if (all_bits < 0) TRY(split_long_strings(job, worker, output, terms, count));
+  const int64_t words = output->words.count - place;
+  if (words > INT32_MAX) return refuse_huge_subset(job, words);
   det_candidate *candidate = &chunk->candidates.data[output->arcs.count++];
-  *candidate = (det_candidate){.place = place, .is_open = true};
+  *candidate = (det_candidate){.place = place, .words = (int32_t)words, .is_open = true};
   det_tag_subset(job, subset_at(output, place), candidate);
   return WEFT_OK;
 }
@@ -155,7 +160,7 @@ static weft_status write_arcs(const det_job *job, det_worker *worker, det_chunk 
   const int64_t count = worker->walker.moves.count;
   TRY(VEC_RESERVE(job->memory, chunk->output.arcs, count + 1));
   TRY(VEC_RESERVE(job->memory, chunk->candidates, count + 1));
-  job->finals[state] = final.string == 0 ? final.cost : INFINITY;
+  job->finals.data[state] = final.string == 0 ? final.cost : INFINITY;
   if (final.string != 0) TRY(write_single(job, worker, chunk, &final));
   for (int64_t begin = 0, end = 0; begin < count; begin = end) {
     end++;
@@ -166,7 +171,7 @@ static weft_status write_arcs(const det_job *job, det_worker *worker, det_chunk 
                          : write_subset(job, worker, chunk, moves + begin, end - begin));
   }
   chunk->candidates.count = chunk->output.arcs.count;
-  job->offsets[state + 1] = chunk->output.arcs.count;
+  job->offsets.data[state + 1] = chunk->output.arcs.count;
   return WEFT_OK;
 }
 

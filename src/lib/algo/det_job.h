@@ -34,7 +34,8 @@ typedef struct {
   det_place place; /* in the chunk's words */
   uint32_t tag;
   uint32_t match;
-  int32_t state; /* its number, if it matches itself */
+  int32_t state; /* if it matches itself, how many in its chunk did so before it */
+  int32_t words;
   uint8_t shard;
   bool near_border; /* a subset that matches may have another tag */
   bool is_open;     /* the match is not known yet */
@@ -87,7 +88,8 @@ typedef struct {
   det_slot *slots;
   int64_t capacity;
   int64_t count;
-  int64_t crowded; /* subsets that differ from many others only a little, and only in cost */
+  bool has_own_slots; /* at first, all shards share one block */
+  int64_t crowded;    /* subsets that differ from many others only a little, and only in cost */
   char padding[CACHE_LINE_PAIR];
 } det_shard;
 
@@ -114,11 +116,11 @@ typedef struct {
 
   det_output output;
   int32_t num_states;
-  int64_t state_capacity;
-  det_place *places;
-  int32_t *parents; /* the state whose arc first led to each */
-  int64_t *offsets;
-  float *finals;
+  /* By state. Their counts say how much has been reserved. */
+  VEC(det_place) places;
+  VEC(int32_t) parents; /* the state whose arc first led to each */
+  VEC(int64_t) offsets;
+  VEC(float) finals;
 
   uint32_t *singletons; /* by input state, the match of the subset of it alone, or 0 */
   int num_shards;       /* a power of two */
@@ -143,13 +145,14 @@ static inline int64_t subset_words(int64_t count, int64_t spelling_words) {
 weft_status det_expand(det_job *job, det_worker *worker, det_chunk *chunk);
 
 /* det_match.c: rule 5. */
+weft_status det_make_tables(det_job *job);
 void det_tag_subset(const det_job *job, const det_subset *subset, det_candidate *candidate);
 /* Lists the candidates that are still open, in one list or by shard. */
 weft_status det_list_open(const det_job *job, det_chunk *chunk);
 /* Gives every open candidate of the batch its match. */
 weft_status det_settle(det_job *job);
-/* Replaces a new candidate's entry in the tables by its state. */
-void det_publish(det_job *job, const det_candidate *candidate);
+/* Replaces the entries of a chunk's new candidates in the tables by their states. */
+void det_publish(det_job *job, const det_chunk *chunk);
 det_request det_find_in_batch(const det_job *job, uint32_t match);
 
 /* det_watch.c: each asks det_diagnose about the inputs that led to some states. */

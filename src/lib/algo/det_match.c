@@ -6,10 +6,11 @@
  * delta of a cell's border looks in the next cell too: the grid never changes the answer. Once a
  * cell is crowded, its further subsets go by a fine grid, where borders are near more often. */
 #include "algo/det_job.h"
+#include "base/pages.h"
 #include "base/prefetch.h"
 #include "base/threads.h"
 
-enum { MAX_AXES = 16, CROWDED = 8, PROBES_AHEAD = 16, FIRST_CAPACITY = 64 };
+enum { MAX_AXES = 16, CROWDED = 8, PROBES_AHEAD = 16 };
 
 /* The width of a cell, in deltas for each axis that the grid has. */
 typedef enum { FINE_GRID = 2, COARSE_GRID = 32 } grid;
@@ -139,7 +140,7 @@ static bool subsets_match(const det_subset *a, const det_subset *b, float delta)
 }
 
 static const det_subset *subset_of_match(const det_job *job, uint32_t match) {
-  if (!(match & MATCH_IN_BATCH)) return subset_at(&job->output, job->places[match]);
+  if (!(match & MATCH_IN_BATCH)) return subset_at(&job->output, job->places.data[match]);
   const det_request found = det_find_in_batch(job, match);
   return subset_at(&found.chunk->output, found.candidate->place);
 }
@@ -169,15 +170,41 @@ static inline void insert(det_shard *shard, uint32_t tag, uint32_t match) {
   shard->count++;
 }
 
+/* Guesses that there will be up to as many subsets as input states. One large block gets huge
+ * pages, which the probes need. */
+weft_status det_make_tables(det_job *job) {
+  const int32_t num_states = job->input->fsa->num_states;
+  job->num_shards = 1;
+  while (job->num_shards < 4 * (weft_context_threads(job->ctx) - 1) &&
+         job->num_shards < MAX_SHARDS) {
+    job->num_shards *= 2;
+  }
+  int64_t capacity = 4;
+  while (capacity * job->num_shards < num_states) {
+    capacity *= 2;
+  }
+  det_slot *slots;
+  TRY(ALLOC_ZERO(job->memory, slots, capacity * job->num_shards));
+  TRY(ALLOC_ZERO(job->memory, job->shards, job->num_shards));
+  TRY(ALLOC_ZERO(job->memory, job->singletons, num_states));
+  fault_in(job->ctx, slots, capacity * job->num_shards * (int64_t)sizeof *slots);
+  fault_in(job->ctx, job->singletons, num_states * (int64_t)sizeof *job->singletons);
+  for (int i = 0; i < job->num_shards; i++) {
+    job->shards[i] =
+        (det_shard){slots + i * capacity, capacity, .has_own_slots = job->num_shards == 1};
+  }
+  return WEFT_OK;
+}
+
 static weft_status grow(arena *memory, det_shard *shard) {
-  det_shard grown = {.capacity = GREATER(2 * shard->capacity, FIRST_CAPACITY), .crowded = shard->crowded};
-  /* The spare slot is for likely_state. */
-  TRY(ALLOC_ZERO(memory, grown.slots, grown.capacity + 1));
+  det_shard grown = {
+      .capacity = 2 * shard->capacity, .has_own_slots = true, .crowded = shard->crowded};
+  TRY(ALLOC_ZERO(memory, grown.slots, grown.capacity));
   for (int64_t i = 0; i < shard->capacity; i++) {
     const uint32_t match = slot_match(&shard->slots[i]);
     if (match != 0) insert(&grown, shard->slots[i].tag, match);
   }
-  arena_drop(shard->slots);
+  if (shard->has_own_slots) arena_drop(shard->slots);
   *shard = grown;
   return WEFT_OK;
 }
@@ -252,21 +279,31 @@ static weft_status settle_subset(det_job *job, det_request request) {
 /* The first match under the candidate's tag, if that is a state, or else 0. */
 static inline uint32_t likely_state(const det_job *job, const det_candidate *candidate) {
   const det_shard *shard = &job->shards[candidate->shard];
-  const det_slot *slot = &shard->slots[candidate->tag & (shard->capacity - 1)];
-  slot += slot->tag != candidate->tag;
+  const int64_t mask = shard->capacity - 1;
+  const bool is_elsewhere = shard->slots[candidate->tag & mask].tag != candidate->tag;
+  const det_slot *slot = &shard->slots[(candidate->tag + is_elsewhere) & mask];
   const uint32_t match = slot_match(slot);
   return slot->tag == candidate->tag && match < MATCH_IN_BATCH ? match : 0;
+}
+
+static inline const void *entry_of(const det_job *job, const det_candidate *candidate) {
+  const det_shard *shard = &job->shards[candidate->shard];
+  if (candidate->place < 0) return job->singletons + ~candidate->place;
+  return shard->slots + (candidate->tag & (shard->capacity - 1));
 }
 
 /* Each step needs what the step before fetched: slot, place and subset. */
 static inline void fetch_ahead(const det_job *job, const det_request *requests, int64_t left) {
   enum { STEP = PROBES_AHEAD / 2 };
-  const det_candidate *far = requests[LESSER(3 * (int64_t)STEP, left)].candidate;
-  const det_shard *shard = &job->shards[far->shard];
-  prefetch(shard->slots + (far->tag & (shard->capacity - 1)));
-  prefetch(job->places + likely_state(job, requests[LESSER(2 * (int64_t)STEP, left)].candidate));
-  const det_place place = job->places[likely_state(job, requests[LESSER(STEP, left)].candidate)];
-  if (place >= 0) prefetch(subset_at(&job->output, place));
+  prefetch(entry_of(job, requests[LESSER(4 * (int64_t)STEP, left)].candidate));
+  prefetch(job->places.data +
+           likely_state(job, requests[LESSER(2 * (int64_t)STEP, left)].candidate));
+  const det_request near = requests[LESSER(STEP, left)];
+  const det_place place = job->places.data[likely_state(job, near.candidate)];
+  if (place < 0) return;
+  prefetch(subset_at(&near.chunk->output, near.candidate->place));
+  prefetch(subset_at(&job->output, place));
+  prefetch(subset_at(&job->output, place)->elements + 2);
 }
 
 /* Other threads wrote the chunks, so all of this comes from afar. */
@@ -297,11 +334,9 @@ static weft_status settle_list(void *data, int64_t list, int64_t end, int worker
       det_candidate *candidate = chunk->candidates.data + chunk->open.data[i];
       if (candidate->place < 0) {
         settle_singleton(job, chunk, candidate);
-        continue;
+      } else {
+        worker->requests.data[worker->requests.count++] = (det_request){candidate, chunk};
       }
-      det_shard *shard = &job->shards[candidate->shard];
-      if (!shard->slots) TRY(grow(job->memory, shard));
-      worker->requests.data[worker->requests.count++] = (det_request){candidate, chunk};
     }
   }
   for (int64_t i = 0; i < worker->requests.count; i++) {
@@ -315,11 +350,18 @@ weft_status det_settle(det_job *job) {
   return parallel_for(job->ctx, job->num_chunks == 1 ? 1 : job->num_shards, 1, settle_list, job);
 }
 
-void det_publish(det_job *job, const det_candidate *candidate) {
-  if (candidate->place < 0) {
-    job->singletons[~candidate->place] = candidate->state;
-  } else {
-    const det_shard *shard = &job->shards[candidate->shard];
-    slot_set_match(find_slot(shard, candidate->tag, candidate->match), candidate->state);
+void det_publish(det_job *job, const det_chunk *chunk) {
+  const det_candidate *candidates = chunk->candidates.data;
+  const int64_t last = chunk->adds.states - 1;
+  for (int64_t i = 0; i <= last; i++) {
+    prefetch(entry_of(job, &candidates[chunk->open.data[LESSER(i + PROBES_AHEAD, last)]]));
+    const det_candidate *candidate = &candidates[chunk->open.data[i]];
+    const uint32_t state = (uint32_t)(chunk->bases.states + i);
+    if (candidate->place < 0) {
+      job->singletons[~candidate->place] = state;
+    } else {
+      const det_shard *shard = &job->shards[candidate->shard];
+      slot_set_match(find_slot(shard, candidate->tag, candidate->match), state);
+    }
   }
 }

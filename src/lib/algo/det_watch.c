@@ -5,7 +5,7 @@ enum { RECENT_STATES = 1024, LEAST_EFFORT = 1 << 17, WORK_PER_EFFORT = 32 };
 enum { MANY_STATES = 1 << 19, MANY_WORDS = 1 << 26, HUGE_SUBSET = 500 };
 
 static int32_t label_into(const det_job *job, int32_t state) {
-  const weft_arc *arc = job->output.arcs.data + job->offsets[job->parents[state]];
+  const weft_arc *arc = job->output.arcs.data + job->offsets.data[job->parents.data[state]];
   while (arc->next != state) {
     arc++;
   }
@@ -14,7 +14,7 @@ static int32_t label_into(const det_job *job, int32_t state) {
 
 static weft_status diagnose_state(const det_job *job, int32_t state, int64_t effort) {
   int64_t length = 0;
-  for (int32_t at = state; at != 0; at = job->parents[at]) {
+  for (int32_t at = state; at != 0; at = job->parents.data[at]) {
     length++;
   }
   SCRATCH(memory, job->ctx);
@@ -22,7 +22,7 @@ static weft_status diagnose_state(const det_job *job, int32_t state, int64_t eff
   TRY(ALLOC(&memory, labels, length));
   for (int64_t i = length - 1; i >= 0; i--) {
     labels[i] = label_into(job, state);
-    state = job->parents[state];
+    state = job->parents.data[state];
   }
   return det_diagnose(job->ctx, job->input, labels, length, effort);
 }
@@ -53,8 +53,8 @@ weft_status det_look_for_divergence(const det_job *job) {
   float most_cost = 0;
   for (int32_t state = GREATER(job->num_states - RECENT_STATES, 0); state < job->num_states;
        state++) {
-    if (job->places[state] < 0) continue;
-    const det_subset *subset = subset_at(&job->output, job->places[state]);
+    if (job->places.data[state] < 0) continue;
+    const det_subset *subset = subset_at(&job->output, job->places.data[state]);
     const float cost = highest_cost(subset);
     if (subset->spelling_words > most_words) wordiest = state;
     if (cost > 0 && cost >= most_cost) costliest = state;

@@ -1,6 +1,7 @@
 /* The course of a determinization: batches, numbering and the result. See determinize.h. */
 #include "algo/det_job.h"
 #include "base/context.h"
+#include "base/pages.h"
 #include "base/threads.h"
 
 enum {
@@ -22,12 +23,15 @@ weft_status det_check_size(weft_context *ctx, const det_input *input, int64_t nu
 
 static weft_status reserve_states(det_job *job, int64_t count) {
   TRY(det_check_size(job->ctx, job->input, count));
-  if (count <= job->state_capacity) return WEFT_OK;
-  job->state_capacity = count + count / 4 + 16;
-  TRY(RESIZE(job->memory, job->places, job->state_capacity));
-  TRY(RESIZE(job->memory, job->parents, job->state_capacity));
-  TRY(RESIZE(job->memory, job->finals, job->state_capacity));
-  return RESIZE(job->memory, job->offsets, job->state_capacity + 1);
+  const int64_t extra = count - job->places.count;
+  if (extra == 0) return WEFT_OK;
+  TRY(VEC_RESERVE_SHARED(job->memory, job->places, extra));
+  TRY(VEC_RESERVE_SHARED(job->memory, job->parents, extra));
+  TRY(VEC_RESERVE_SHARED(job->memory, job->finals, extra));
+  TRY(VEC_RESERVE_SHARED(job->memory, job->offsets, count + 1 - job->offsets.count));
+  job->places.count = job->parents.count = job->finals.count = count;
+  job->offsets.count = count + 1;
+  return WEFT_OK;
 }
 
 static weft_status start_job(det_job *job) {
@@ -36,23 +40,18 @@ static weft_status start_job(det_job *job) {
   for (int i = 0; i < threads; i++) {
     job->workers[i].walker = (det_walker){.input = job->input, .memory = job->memory};
   }
-  job->num_shards = 1;
-  while (job->num_shards < 4 * (threads - 1) && job->num_shards < MAX_SHARDS) {
-    job->num_shards *= 2;
-  }
-  TRY(ALLOC_ZERO(job->memory, job->shards, job->num_shards));
-  TRY(ALLOC_ZERO(job->memory, job->singletons, job->input->fsa->num_states));
+  TRY(det_make_tables(job));
   TRY(reserve_states(job, 1));
   job->num_states = 1;
-  job->places[0] = ~job->input->fsa->start;
-  job->parents[0] = WEFT_NO_STATE;
-  job->offsets[0] = 0;
+  job->places.data[0] = ~job->input->fsa->start;
+  job->parents.data[0] = WEFT_NO_STATE;
+  job->offsets.data[0] = 0;
   return WEFT_OK;
 }
 
 /* The arcs that leave a subset are not known before it is expanded, so its size stands for them. */
 static int64_t estimate_work(const det_job *job, int32_t state) {
-  return job->places[state] < 0 ? 1 : subset_at(&job->output, job->places[state])->count;
+  return job->places.data[state] < 0 ? 1 : subset_at(&job->output, job->places.data[state])->count;
 }
 
 static bool is_worth_sharing(const det_job *job, int32_t begin, int32_t end) {
@@ -120,12 +119,6 @@ static inline bool is_new(const det_chunk *chunk, int64_t index) {
          (MATCH_IN_BATCH | (chunk->first_candidate + (uint32_t)index));
 }
 
-static inline int64_t candidate_words(const det_chunk *chunk, const det_candidate *candidate) {
-  if (candidate->place < 0) return 0;
-  const det_subset *subset = subset_at(&chunk->output, candidate->place);
-  return subset_words(subset->count, subset->spelling_words);
-}
-
 /* Leaves the new candidates in the chunk's list of open ones. */
 static weft_status measure_chunk(void *data, int64_t index, int64_t end, int worker) {
   (void)end;
@@ -138,7 +131,9 @@ static weft_status measure_chunk(void *data, int64_t index, int64_t end, int wor
     adds.states += is_new(chunk, i);
   }
   for (int64_t i = 0; i < adds.states; i++) {
-    adds.words += candidate_words(chunk, &chunk->candidates.data[chunk->open.data[i]]);
+    det_candidate *candidate = &chunk->candidates.data[chunk->open.data[i]];
+    candidate->state = (int32_t)i;
+    adds.words += candidate->words;
   }
   chunk->adds = adds;
   return WEFT_OK;
@@ -158,8 +153,8 @@ static weft_status make_room(det_job *job) {
     sizes.chain_labels += chunk->adds.chain_labels;
   }
   TRY(reserve_states(job, sizes.states));
-  TRY(VEC_RESERVE(job->memory, output->arcs, sizes.arcs - output->arcs.count));
-  TRY(VEC_RESERVE(job->memory, output->words, sizes.words - output->words.count));
+  TRY(VEC_RESERVE_SHARED(job->memory, output->arcs, sizes.arcs - output->arcs.count));
+  TRY(VEC_RESERVE_SHARED(job->memory, output->words, sizes.words - output->words.count));
   TRY(VEC_RESERVE(job->memory, output->chains, sizes.chains - output->chains.count));
   TRY(VEC_RESERVE(job->memory, output->chain_labels,
                   sizes.chain_labels - output->chain_labels.count));
@@ -171,29 +166,21 @@ static weft_status make_room(det_job *job) {
   return WEFT_OK;
 }
 
-static weft_status number_chunk(void *data, int64_t index, int64_t end, int worker) {
-  (void)end;
-  (void)worker;
-  det_job *job = data;
-  const det_chunk *chunk = &job->chunks.data[index];
+static void store_new_states(det_job *job, const det_chunk *chunk) {
   det_place place = chunk->bases.words;
   int32_t source = chunk->begin;
   for (int64_t i = 0; i < chunk->adds.states; i++) {
-    while (job->offsets[source + 1] <= chunk->open.data[i]) {
+    while (job->offsets.data[source + 1] <= chunk->open.data[i]) {
       source++;
     }
-    det_candidate *candidate = &chunk->candidates.data[chunk->open.data[i]];
-    candidate->state = (int32_t)(chunk->bases.states + i);
-    job->parents[candidate->state] = source;
-    job->places[candidate->state] = candidate->place < 0 ? candidate->place : place;
-    det_publish(job, candidate);
+    const det_candidate *candidate = &chunk->candidates.data[chunk->open.data[i]];
+    job->parents.data[chunk->bases.states + i] = source;
+    job->places.data[chunk->bases.states + i] = candidate->place < 0 ? candidate->place : place;
     if (candidate->place < 0) continue;
-    const int64_t words = candidate_words(chunk, candidate);
     memcpy(job->output.words.data + place, chunk->output.words.data + candidate->place,
-           words * sizeof(int32_t));
-    place += words;
+           candidate->words * sizeof(int32_t));
+    place += candidate->words;
   }
-  return WEFT_OK;
 }
 
 static weft_status copy_chunk(void *data, int64_t index, int64_t end, int worker) {
@@ -201,18 +188,19 @@ static weft_status copy_chunk(void *data, int64_t index, int64_t end, int worker
   (void)worker;
   det_job *job = data;
   const det_chunk *chunk = &job->chunks.data[index];
+  store_new_states(job, chunk);
+  det_publish(job, chunk);
   for (int64_t i = 0; i < chunk->adds.arcs; i++) {
-    const det_candidate *candidate = &chunk->candidates.data[i];
-    const bool is_in_batch = candidate->match & MATCH_IN_BATCH;
-    if (is_in_batch > is_new(chunk, i)) {
-      candidate = det_find_in_batch(job, candidate->match).candidate;
-    }
+    const uint32_t match = chunk->candidates.data[i].match;
+    const bool is_in_batch = match & MATCH_IN_BATCH;
+    det_request first = {&chunk->candidates.data[i], chunk};
+    if (is_in_batch > is_new(chunk, i)) first = det_find_in_batch(job, match);
     weft_arc arc = chunk->output.arcs.data[i];
-    arc.next = is_in_batch ? candidate->state : (int32_t)candidate->match;
+    arc.next = (int32_t)(is_in_batch ? first.chunk->bases.states + first.candidate->state : match);
     job->output.arcs.data[chunk->bases.arcs + i] = arc;
   }
   for (int32_t state = chunk->begin; state < chunk->end; state++) {
-    job->offsets[state + 1] += chunk->bases.arcs;
+    job->offsets.data[state + 1] += chunk->bases.arcs;
   }
   for (int64_t i = 0; i < chunk->adds.chains; i++) {
     det_chain chain = chunk->output.chains.data[i];
@@ -232,7 +220,6 @@ static weft_status run_batch(det_job *job) {
   TRY(det_settle(job));
   TRY(parallel_for(job->ctx, job->num_chunks, 1, measure_chunk, job));
   TRY(make_room(job));
-  TRY(parallel_for(job->ctx, job->num_chunks, 1, number_chunk, job));
   return parallel_for(job->ctx, job->num_chunks, 1, copy_chunk, job);
 }
 
@@ -260,8 +247,8 @@ static weft_status build_subsets(det_job *job) {
 }
 
 static int32_t add_chain_state(det_job *job, float final) {
-  job->finals[job->num_states] = final;
-  job->offsets[job->num_states + 1] = job->output.arcs.count;
+  job->finals.data[job->num_states] = final;
+  job->offsets.data[job->num_states + 1] = job->output.arcs.count;
   return job->num_states++;
 }
 
@@ -300,7 +287,8 @@ static weft_status build(weft_context *ctx, const det_input *input, weft_fsa **o
   }
   TRY(status);
   TRY(spell_out_chains(&job));
-  return fsa_adopt(ctx, job.num_states, job.offsets, job.output.arcs.data, job.finals, out);
+  return fsa_adopt(ctx, job.num_states, job.offsets.data, job.output.arcs.data, job.finals.data,
+                   out);
 }
 
 weft_status algo_determinize(weft_context *ctx, const det_input *input, weft_fsa **out) {

@@ -3,6 +3,7 @@
  */
 #include "algo/min_job.h"
 #include "base/context.h"
+#include "base/pages.h"
 #include "base/prefetch.h"
 #include "base/threads.h"
 
@@ -168,6 +169,11 @@ weft_status refine_in_rounds(min_job *job, bool *is_stable) {
   grouping work = {.job = job};
   TRY(ALLOC(&memory, work.slots, 2 * (int64_t)num_states + 1));
   TRY(ALLOC(&memory, work.slot_of, num_states));
+  fault_in(job->ctx, (void *)work.slots, num_states * (2 * (int64_t)sizeof *work.slots));
+  int32_t *by_state[] = {job->classes, job->open, (int32_t *)work.slot_of};
+  for (size_t i = 0; i < COUNT_OF(by_state); i++) {
+    fault_in(job->ctx, by_state[i], num_states * (int64_t)sizeof(int32_t));
+  }
   TRY(parallel_for(job->ctx, num_states, STATES_PER_RANGE, open_range, job));
   int64_t num_open = num_states;
   *is_stable = false;

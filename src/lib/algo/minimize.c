@@ -1,5 +1,6 @@
 /* The course of a minimization, and the result: rule 4 of minimize.h. */
 #include "algo/min_job.h"
+#include "base/pages.h"
 #include "base/scan.h"
 #include "base/threads.h"
 
@@ -90,6 +91,8 @@ static weft_status write_quotient(const min_job *job, weft_fsa **out) {
   TRY(fsa_allocate(job->ctx, work.first_states[job->num_ranges], work.first_arcs[job->num_ranges],
                    &result));
   work.result = result;
+  fault_in(job->ctx, result->arcs, result->num_arcs * (int64_t)sizeof *result->arcs);
+  fault_in(job->ctx, result->offsets, result->num_states * (int64_t)sizeof *result->offsets);
   TRY(parallel_for(job->ctx, num_states, STATES_PER_RANGE, write_range, &work));
   close_gaps(&work);
   if (num_states > 0) result->start = job->open[job->fsa->start];
