@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include "algorithms.cuh"
+#include "device/search_table.h"
 #include "primitives/status.cuh"
 
 namespace {
@@ -37,5 +38,7 @@ weft_status open_gpu(int index, int64_t *free_bytes, gpu_error *error) {
 
 }  // namespace
 
-WEFT_API const gpu_plugin weft_cuda_plugin = {PLUGIN_VERSION, probe,        count_gpus, describe,
-                                              open_gpu,       &graph_table, nullptr};
+extern const gpu_search_table search_table;
+
+WEFT_API const gpu_plugin weft_cuda_plugin = {PLUGIN_VERSION, probe,        count_gpus,   describe,
+                                              open_gpu,       &graph_table, &search_table};

@@ -1,8 +1,5 @@
 #include "search/history.h"
 
-/* Enough frames that most links are dead by the first look, and few enough to stay in the cache. */
-enum { LINKS_BETWEEN_PRUNINGS = 1 << 17 };
-
 void history_clear(history *past) {
   past->links.count = past->frames.count = 0;
   past->pruned_frames = past->pruned_links = 0;
@@ -89,9 +86,8 @@ static weft_status prune(arena *memory, history *past, float beam, int64_t old_f
 }
 
 weft_status history_prune_early(arena *memory, history *past, float lattice_beam) {
-  const bool is_due = past->links.count - past->pruned_links >= LINKS_BETWEEN_PRUNINGS &&
-                      past->frames.count - past->pruned_frames >= SETTLED_FRAMES;
-  if (!is_due) return WEFT_OK;
+  const int64_t new_frames = past->frames.count - past->pruned_frames;
+  if (!is_pruning_due(past->links.count - past->pruned_links, new_frames)) return WEFT_OK;
   TRY(fill_extras(memory, &past->extras, past->frames.data[past->frames.count - 1].tokens, 0));
   return prune(memory, past, lattice_beam, past->pruned_frames);
 }

@@ -229,7 +229,8 @@ weft_status lattice_from_links(weft_context *ctx, const search_graph *graph,
   const int64_t first_state = work.num_states - work.nodes.count;
   if (only_best) {
     for (const lattice_link *link = finals; link < end; link++) {
-      if (work.states.data[link->source] < work.states.data[finals->source]) finals = link;
+      const int32_t state = graph_state_of(&work, first_state, link->source);
+      if (state < graph_state_of(&work, first_state, finals->source)) finals = link;
     }
     end = finals + 1;
     TRY(keep_one_path(&work, work.states.data[finals->source]));

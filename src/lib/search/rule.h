@@ -86,6 +86,11 @@ SHARED_INLINE float next_beam(search_settings settings, uint32_t total, uint32_t
   return last_above_best + BEAM_MARGIN;
 }
 
+/* By then most of the new links are dead, and all are still in the cache. */
+SHARED_INLINE bool is_pruning_due(uint64_t new_links, uint64_t new_frames) {
+  return new_links >= 1 << 17 && new_frames >= SETTLED_FRAMES;
+}
+
 SHARED_INLINE bool lost_few_links(uint64_t before, uint64_t after) {
   return 8 * (before - after) <= before;
 }

@@ -1,0 +1,105 @@
+/* What the threads of a searching block share. Functions that take a `block` are called by all of
+ * its threads, and all return the same. */
+#ifndef WEFT_KERNELS_SEARCH_BLOCK_CUH
+#define WEFT_KERNELS_SEARCH_BLOCK_CUH
+
+#include <cooperative_groups.h>
+#include <cooperative_groups/reduce.h>
+#include <cooperative_groups/scan.h>
+
+#include <cub/block/block_scan.cuh>
+
+#include "search/channel.cuh"
+
+#define DEVICE_INLINE static __device__ __forceinline__
+
+namespace cg = cooperative_groups;
+
+#ifndef SEARCH_THREADS
+#define SEARCH_THREADS 1024
+#endif
+constexpr uint32_t THREADS = SEARCH_THREADS;
+constexpr uint32_t BLOCKS_PER_MULTIPROCESSOR = 1024 / THREADS;
+constexpr uint32_t WARP = 32;
+/* Loads that a thread has in flight: the search waits on memory far more than it computes. */
+constexpr uint32_t BATCH = 4;
+/* An empty slot has this as its key and as its cost rank. */
+constexpr uint32_t EMPTY = UINT32_MAX;
+
+using wide = unsigned long long;
+using bin_scan = cub::BlockScan<uint32_t, THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
+
+/* Changed by atomics, and reset for each frame. */
+struct frame_counters {
+  uint32_t least = EMPTY; /* rank of the least candidate */
+  uint32_t candidates = 0;
+  uint32_t queued = 0;
+  uint32_t is_table_full = 0;
+  uint32_t best = EMPTY; /* rank of the best token */
+  uint32_t best_key = EMPTY;
+  uint32_t tokens = 0;
+  uint32_t within = 0;
+  uint32_t last = 0; /* rank of the costliest token that is expanded */
+  uint32_t links = 0;
+  uint32_t epsilon_links = 0;
+  uint32_t epsilon_arcs = 0;
+  wide active = 0; /* tokens above their arcs */
+};
+
+struct block {
+  channel_job job;
+  search_settings settings;
+  uint32_t area_slots; /* the dynamic shared memory has two words for each */
+  frame_counters now;
+  uint32_t cursor;
+  wide choice;
+  uint32_t bins[THREADS];
+  bin_scan::TempStorage scan;
+};
+
+/* In turn the arcs' owners and the scores, the hash table, and the extra costs. */
+extern __shared__ __align__(16) uint32_t area[];
+
+/* Functions that are not inlined call this rather than take a reference, so that the compiler still
+ * knows the memory to be shared. */
+DEVICE_INLINE block &shared_block() {
+  __shared__ cub::Uninitialized<block> storage;
+  return storage.Alias();
+}
+
+DEVICE_INLINE cg::thread_block_tile<WARP> this_warp() {
+  return cg::tiled_partition<WARP>(cg::this_thread_block());
+}
+
+DEVICE_INLINE bool is_leader() {
+  return threadIdx.x == 0;
+}
+
+DEVICE_INLINE void block_min(uint32_t *least, uint32_t value) {
+  value = cg::reduce(this_warp(), value, cg::less<uint32_t>());
+  if (threadIdx.x % WARP == 0) atomicMin(least, value);
+}
+
+DEVICE_INLINE void block_add(uint32_t *sum, uint32_t value) {
+  value = cg::reduce(this_warp(), value, cg::plus<uint32_t>());
+  if (threadIdx.x % WARP == 0) atomicAdd(sum, value);
+}
+
+/* `count` is a multiple of 4. */
+DEVICE_INLINE void fill_words(uint32_t *words, uint32_t count, uint32_t value) {
+  for (uint32_t i = threadIdx.x; i < count / 4; i += THREADS) {
+    reinterpret_cast<uint4 *>(words)[i] = make_uint4(value, value, value, value);
+  }
+}
+
+/* Says whether the buffer holds that many, and if not leaves word for the host. */
+DEVICE_INLINE bool has_room(block &self, channel_buffer buffer, uint64_t count) {
+  if (count <= self.job.buffers.capacity[buffer]) return true;
+  if (is_leader()) {
+    self.job.short_buffer = buffer;
+    self.job.needed = count;
+  }
+  return false;
+}
+
+#endif
