@@ -2,7 +2,7 @@
  * and not with the highest state. */
 #include "fsa/builder.h"
 
-#include "base/prefault.h"
+#include "base/pages.h"
 #include "base/threads.h"
 #include "fsa/fsa.h"
 
@@ -169,7 +169,7 @@ static weft_status order_arcs(weft_builder *builder) {
   parts *built = &builder->parts;
   arc_move move = {built, NULL};
   TRY(ALLOC(&builder->memory, move.arcs, built->arcs.count));
-  prefault(builder->memory.ctx, move.arcs, built->arcs.count * (int64_t)sizeof(weft_arc));
+  fault_in(builder->memory.ctx, move.arcs, built->arcs.count * (int64_t)sizeof(weft_arc));
   TRY(parallel_for(builder->memory.ctx, built->runs.count, RUNS_PER_TASK, move_runs, &move));
   arena_drop(built->arcs.data);
   built->arcs.data = move.arcs;

@@ -6,7 +6,7 @@
 #include "io/openfst_vector.h"
 
 #include "base/context.h"
-#include "base/prefault.h"
+#include "base/pages.h"
 #include "base/threads.h"
 #include "io/turns.h"
 
@@ -161,9 +161,9 @@ static weft_status read_file(input *in, arena *memory, int64_t declared, fsa_arr
   TRY(VEC_RESERVE(memory, arrays->finals, declared));
   TRY(VEC_RESERVE(memory, arrays->arcs, (work.bytes - HEAD_BYTES * declared) / ARC_BYTES + 1));
   TRY(ALLOC(&scratch, work.buffers, workers * BUFFER_BYTES));
-  prefault(in->ctx, arrays->offsets.data + 1, declared * (int64_t)sizeof(int64_t));
-  prefault(in->ctx, arrays->finals.data, declared * (int64_t)sizeof(float));
-  prefault(in->ctx, arrays->arcs.data, work.bytes - HEAD_BYTES * declared);
+  fault_in(in->ctx, arrays->offsets.data + 1, declared * (int64_t)sizeof(int64_t));
+  fault_in(in->ctx, arrays->finals.data, declared * (int64_t)sizeof(float));
+  fault_in(in->ctx, arrays->arcs.data, work.bytes - HEAD_BYTES * declared);
   const weft_status status = parallel_for(in->ctx, work.bytes, WINDOW_BYTES, read_window, &work);
   if (status == WEFT_OK && arrays->finals.count == declared && next_head(arrays) <= work.bytes) {
     return input_seek(in, body + next_head(arrays));
