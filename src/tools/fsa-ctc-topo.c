@@ -2,9 +2,8 @@
 
 static const char usage[] =
     "Build the CTC topology T, which drops blanks and merges repeated labels.\n"
-    "The token in score column c has the label c + 1 on both sides. The compact topology has "
-    "three\n"
-    "arcs a token, and also lets a token follow itself with no blank between.\n"
+    "The token in score column c has the label c + 1 on both sides. The compact topology has\n"
+    "three arcs a token, and also lets a token follow itself with no blank between.\n"
     "Usage: fsa-ctc-topo [options] [T.fst]\n"
     " e.g.: fsa-ctc-topo --tokens=vocab.json T.fst\n"
     "       fsa-ctc-topo --num-tokens=5000 --topology=compact T.fst\n";

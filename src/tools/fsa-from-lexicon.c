@@ -3,9 +3,8 @@
 
 static const char usage[] =
     "Build the transducer L, from tokens to words, from a pronunciation lexicon.\n"
-    "It reads Kaldi's lexicon.txt and lexiconp.txt, and CMUdict. A symbol table is embedded "
-    "unless\n"
-    "it is read or written.\n"
+    "It reads Kaldi's lexicon.txt and lexiconp.txt, and CMUdict. A symbol table is embedded\n"
+    "unless it is read or written.\n"
     "Usage: fsa-from-lexicon [options] [lexicon [L.fst]]\n"
     " e.g.: fsa-from-lexicon --tokens=tokens.txt --write-words=words.txt lexicon.txt L.fst\n"
     "       fsa-from-lexicon --sil-phone=SIL --write-disambig=disambig.int lexiconp.txt L.fst\n";
