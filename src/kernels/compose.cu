@@ -13,6 +13,7 @@ namespace {
 /* Steps of this size keep their scratch arrays in the GPU's cache. */
 constexpr int64_t STATES_PER_STEP = 1 << 18;
 constexpr int64_t BUNDLES_PER_STEP = 1 << 20;
+constexpr int64_t ARCS_PER_STEP = 1 << 21;
 /* A table value from here on is not yet a state's number, but the step's first arc to reach it. */
 constexpr uint64_t FIRST_REACHED = uint64_t{1} << 32;
 constexpr int64_t STAYS = -1;
@@ -22,7 +23,14 @@ struct bundle {
   int64_t left;  /* the first arc, or STAYS */
   int64_t right; /* the same */
   int64_t num_right;
-  uint64_t source; /* its key, with `blocked` as the destinations have it */
+  int32_t source;
+  bool blocks;
+};
+
+struct step_size {
+  int64_t states;
+  int64_t bundles;
+  int64_t arcs;
 };
 
 struct compose_cursor {
@@ -90,7 +98,8 @@ struct composer {
   }
 
   /* Of several walked arcs with one label, the first stands for all. Returns the number of arcs. */
-  __device__ int64_t match(const compose_moves &from, int64_t index, bundle &made) const {
+  __device__ int64_t match(const compose_moves &from, int32_t source, int64_t index,
+                           bundle &made) const {
     const bool walks_left = count_labelled(from.left) <= count_labelled(from.right);
     const weft_side side = walks_left ? WEFT_OUTPUT : WEFT_INPUT;
     const device_arc *arcs = walks_left ? left.arcs : right.arcs;
@@ -101,40 +110,40 @@ struct composer {
         left.arcs, WEFT_OUTPUT, walks_left ? walked : from.left.labelled, from.left.end, label);
     const arc_range rights = arcs_with(
         right.arcs, WEFT_INPUT, walks_left ? from.right.labelled : walked, from.right.end, label);
-    made = {lefts.begin, rights.begin, rights.count, 0};
+    made = {lefts.begin, rights.begin, rights.count, source, false};
     return lefts.count * rights.count;
   }
 
-  __device__ int64_t find_bundle(const compose_moves &from, uint64_t key, int64_t index,
+  __device__ int64_t find_bundle(const compose_moves &from, int32_t source, int64_t index,
                                  bundle &made) const {
-    const int32_t left_state = compose_key_left(key);
-    const int32_t right_state = compose_key_right(key);
     if (from.left_alone > 0 && index-- == 0) {
-      made = {from.left.begin, STAYS, 1, compose_key(left_state, right_state, false)};
+      made = {from.left.begin, STAYS, 1, source, false};
       return from.left_alone;
     }
     if (from.right_alone > 0 && index-- == 0) {
-      made = {STAYS, from.right.begin, from.right_alone,
-              compose_key(left_state, right_state, from.blocks)};
+      made = {STAYS, from.right.begin, from.right_alone, source, from.blocks};
       return from.right_alone;
     }
-    return match(from, index, made);
+    return match(from, source, index, made);
   }
 
   /* Makes the arc, and returns its destination's slot if that state is new in this step. */
   __device__ table_slot *make_arc(const bundle &from, int64_t index, int64_t arc,
                                   int64_t in_step) const {
+    const uint64_t source = keys[from.source];
     const int64_t row = from.num_right == 1 ? index : index / from.num_right;
     const int64_t a = from.left + row;
     const int64_t b = from.right + index - row * from.num_right;
-    const device_arc first = a == STAYS ? stay(compose_key_left(from.source)) : left.arcs[a];
-    const device_arc second = b == STAYS ? stay(compose_key_right(from.source)) : right.arcs[b];
+    const device_arc first = a == STAYS ? stay(compose_key_left(source)) : left.arcs[a];
+    const device_arc second = b == STAYS ? stay(compose_key_right(source)) : right.arcs[b];
     if (out.arc_origins) {
       out.arc_origins[arc] = {{a == STAYS ? STAYS : left.arc_origins[a].in[0],
                                b == STAYS ? STAYS : right.arc_origins[b].in[0]}};
     }
-    table_slot *slot = numbers.claim(compose_key(first.next, second.next, from.source & 1));
-    const uint64_t value = slot->value;
+    /* A loop is spared the table, which is too large for the cache. */
+    const uint64_t key = compose_key(first.next, second.next, from.blocks);
+    table_slot *slot = key == source ? nullptr : numbers.claim(key);
+    const uint64_t value = slot ? slot->value : from.source;
     device_arc made = {compose_arc(first, second)};
     made.next = static_cast<int32_t>(value);
     out.arcs[arc] = made;
@@ -167,34 +176,48 @@ struct composer {
     return found;
   }
 
-  __device__ bool step(team &all, compose_cursor &at) const {
-    int64_t count = min(at.num_states - at.expanded, STATES_PER_STEP);
-    if (count == 0 || !all.admits(count) || !at.step_states.covers(count)) return false;
+  /* Chooses the step's states, and finds their bundles. False if the step cannot go on. */
+  __device__ bool plan(team &all, compose_cursor &at, step_size &size) const {
+    size.states = min(at.num_states - at.expanded, STATES_PER_STEP);
+    if (size.states == 0 || !all.admits(size.states) || !at.step_states.covers(size.states)) {
+      return false;
+    }
     const uint64_t *sources = keys + at.expanded;
-    int64_t num_bundles = all.lay_out(first_bundles, count, [&](int64_t i) {
+    size.bundles = all.lay_out(first_bundles, size.states, [&](int64_t i) {
       return count_bundles(moves[i] = compose_moves_of(operand(left), operand(right), sources[i]));
     });
-    if (num_bundles > BUNDLES_PER_STEP) {
-      count = run_of(first_bundles, count, BUNDLES_PER_STEP) + 1;
-      num_bundles = first_bundles[count];
+    if (size.bundles > BUNDLES_PER_STEP) {
+      size.states = run_of(first_bundles, size.states, BUNDLES_PER_STEP) + 1;
+      size.bundles = first_bundles[size.states];
     }
-    if (!all.admits(num_bundles) || !at.step_bundles.covers(num_bundles)) return false;
-    const int64_t num_arcs = all.lay_out(first_arcs, num_bundles, [&](int64_t item) {
-      const int64_t i = run_of(first_bundles, count, item);
-      return find_bundle(moves[i], sources[i], item - first_bundles[i], bundles[item]);
+    if (!all.admits(size.bundles) || !at.step_bundles.covers(size.bundles)) return false;
+    size.arcs = all.lay_out(first_arcs, size.bundles, [&](int64_t item) {
+      const int64_t i = run_of(first_bundles, size.states, item);
+      return find_bundle(moves[i], static_cast<int32_t>(at.expanded + i), item - first_bundles[i],
+                         bundles[item]);
     });
-    const bool has_room = at.step_arcs.covers(num_arcs) & at.arcs.covers(at.num_arcs + num_arcs) &
-                          at.states.covers(at.num_states + num_arcs);
-    if (!all.admits(num_arcs) || !has_room) return false;
-    all.visit(count, [&](int64_t i) {
+    if (size.arcs > ARCS_PER_STEP) {
+      const int64_t last_bundle = run_of(first_arcs, size.bundles, ARCS_PER_STEP);
+      size.states = run_of(first_bundles, size.states, last_bundle) + 1;
+      size.bundles = first_bundles[size.states];
+      size.arcs = first_arcs[size.bundles];
+    }
+    return all.admits(size.arcs) & at.step_arcs.covers(size.arcs) &
+           at.arcs.covers(at.num_arcs + size.arcs) & at.states.covers(at.num_states + size.arcs);
+  }
+
+  __device__ bool step(team &all, compose_cursor &at) const {
+    step_size size;
+    if (!plan(all, at, size)) return false;
+    all.visit(size.states, [&](int64_t i) {
       out.offsets[at.expanded + i + 1] = at.num_arcs + first_arcs[first_bundles[i + 1]];
     });
-    all.each_item(first_arcs, num_bundles, num_arcs, [&](int64_t i, int64_t item) {
+    all.each_item(first_arcs, size.bundles, size.arcs, [&](int64_t i, int64_t item) {
       unnumbered[item] = make_arc(bundles[i], item - first_arcs[i], at.num_arcs + item, item);
     });
-    at.num_states += number_states(all, at, num_arcs);
-    at.num_arcs += num_arcs;
-    at.expanded += count;
+    at.num_states += number_states(all, at, size.arcs);
+    at.num_arcs += size.arcs;
+    at.expanded += size.states;
     return at.num_states <= INT32_MAX;
   }
 };
@@ -250,6 +273,21 @@ weft_status add_starts(gpu_lane &lane, const composer &job, int64_t *count) {
   });
 }
 
+/* Each enlargement repeats a step, so begin with room for the larger input; but not for one that is
+ * paired with many entries, of which each will visit little. */
+compose_cursor first_guess(const gpu_graph &left, const gpu_graph &right) {
+  const bool left_leads =
+      left.num_entries == right.num_entries ? left.num_arcs > right.num_arcs : left.num_entries > 1;
+  const gpu_graph &model = left_leads ? left : right;
+  compose_cursor at = {};
+  at.states.wanted = std::max(model.num_states, model.num_entries);
+  at.arcs.wanted = model.num_arcs;
+  at.step_states.wanted = std::min<int64_t>(model.num_states, STATES_PER_STEP);
+  at.step_bundles.wanted = std::min(model.num_arcs, BUNDLES_PER_STEP);
+  at.step_arcs.wanted = std::min(model.num_arcs, ARCS_PER_STEP);
+  return at;
+}
+
 weft_status expand_all(const gpu_graph &left, const gpu_graph &right, gpu_graph &result,
                        buffer<int32_t> &entries) {
   gpu_lane &lane = *result.lane;
@@ -258,7 +296,7 @@ weft_status expand_all(const gpu_graph &left, const gpu_graph &right, gpu_graph 
   work.job.right = right.view();
   stepper<compose_cursor> steps(lane, {});
   compose_cursor &at = steps.cursor();
-  at.states.wanted = result.num_entries;
+  at = first_guess(left, right);
   TRY(make_room(work, at));
   TRY(add_starts(lane, work.job, &at.num_states));
   while (at.expanded < at.num_states) {

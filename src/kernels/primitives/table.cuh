@@ -25,7 +25,7 @@ struct key_table {
   int64_t size;
 
   __host__ __device__ static int64_t size_for(int64_t num_keys) {
-    return num_keys + num_keys / 2 + 1;
+    return 2 * num_keys + 1;
   }
 
   /* The key's slot, which it gets if it has none. */
