@@ -10,9 +10,7 @@
 __device__ bool determinizer::step(team &all, determinize_cursor &at) const {
   attempt step = {*this, all, at, min(at.num_states - at.expanded, at.stride)};
   if (step.num_sources == 0 || !step.fits(step.num_sources)) return false;
-  if (!close_sources(step) || !make_candidates(step)) return false;
-  match_candidates(step);
-  if (!commit_candidates(step)) return false;
+  if (!close_sources(step) || !make_candidates(step) || !place_candidates(step)) return false;
   at.expanded += step.num_sources;
   if (step.most_items <= attempt::MOST_ITEMS / 2) at.stride = max(at.stride, 2 * step.num_sources);
   return true;

@@ -58,6 +58,12 @@ __device__ inline bool needs_new_state(const candidate &arc) {
   return arc.label != WEFT_EPSILON && arc.state == NONE;
 }
 
+/* The candidates that are matched and numbered together. */
+struct candidate_window {
+  candidate *arcs;
+  int64_t count;
+};
+
 /* A round of the election among candidates that match no old state. Each undecided one stands under
  * its own key, and becomes a leader if it is the lowest under both of its keys. */
 struct poll_round {
@@ -73,45 +79,52 @@ struct poll_round {
   }
 
   /* Even one that has a leader goes on looking, as a lower one may be elected later. */
-  __device__ void follow(const determinizer &job, candidate &arc, int32_t index) const {
+  __device__ void follow(const determinizer &job, candidate_window window, int32_t index) const {
+    candidate &arc = window.arcs[index];
     for (const table_slot *poll : arc.polls) {
       const int32_t winner = lowest(poll);
       if (winner >= (arc.leader == NONE ? index : arc.leader)) continue;
-      const candidate &other = job.candidates[winner];
+      const candidate &other = window.arcs[winner];
       if (other.leader != winner) continue;
       if (matches(job, arc, job.merged + other.first_element, other.size)) arc.leader = winner;
     }
   }
 };
 
-__device__ inline void elect_leaders(const attempt &step) {
+/* Candidates whose costs form a fine gradient are decided one a round. Every round visits the whole
+ * window, so a wide one is given up after this many rounds, and taken this many at a time. */
+constexpr int64_t MOST_ROUNDS = 512;
+
+__device__ inline bool elect_leaders(const attempt &step, candidate_window window) {
   const determinizer &job = step.job;
   const auto is_undecided = [&](int32_t i) {
-    return needs_new_state(job.candidates[i]) && job.candidates[i].leader == NONE;
+    return needs_new_state(window.arcs[i]) && window.arcs[i].leader == NONE;
   };
   int64_t is_open = true;
-  for (poll_round round = {uint64_t{INT32_MAX} << 32}; is_open; round.tag -= uint64_t{1} << 32) {
-    step.all.each(step.num_candidates, [&](int32_t i) {
-      if (is_undecided(i)) round.stand(job.candidates[i], i);
+  for (uint64_t rounds_left = MOST_ROUNDS; is_open && rounds_left > 0; rounds_left--) {
+    const poll_round round = {rounds_left << 32};
+    step.all.each(window.count, [&](int32_t i) {
+      if (is_undecided(i)) round.stand(window.arcs[i], i);
     });
-    step.all.each(step.num_candidates, [&](int32_t i) {
-      candidate &arc = job.candidates[i];
+    step.all.each(window.count, [&](int32_t i) {
+      candidate &arc = window.arcs[i];
       if (!is_undecided(i)) return;
       if (min(round.lowest(arc.polls[0]), round.lowest(arc.polls[1])) == i) arc.leader = i;
     });
-    is_open = step.all.largest(step.num_candidates, [&](int32_t i) {
-      candidate &arc = job.candidates[i];
-      if (needs_new_state(arc) && arc.leader != i) round.follow(job, arc, i);
+    is_open = step.all.largest(window.count, [&](int32_t i) {
+      const candidate &arc = window.arcs[i];
+      if (needs_new_state(arc) && arc.leader != i) round.follow(job, window, i);
       return is_undecided(i);
     });
   }
+  return !is_open;
 }
 
-__device__ inline void match_candidates(const attempt &step) {
+__device__ inline bool match_candidates(const attempt &step, candidate_window window) {
   const determinizer &job = step.job;
-  const key_table polls = key_table::fresh(step.all, job.poll_slots, 2 * step.num_candidates);
-  const int64_t any_is_new = step.all.largest(step.num_candidates, [&](int64_t i) {
-    candidate &arc = job.candidates[i];
+  const key_table polls = key_table::fresh(step.all, job.poll_slots, 2 * window.count);
+  const int64_t any_is_new = step.all.largest(window.count, [&](int64_t i) {
+    candidate &arc = window.arcs[i];
     arc.state = arc.leader = NONE;
     if (arc.label == WEFT_EPSILON) return false;
     find_keys(job.merged + arc.first_element, arc.size, job.delta, arc.keys);
@@ -121,7 +134,7 @@ __device__ inline void match_candidates(const attempt &step) {
     arc.polls[1] = arc.keys[1] == VACANT ? nullptr : polls.claim(arc.keys[1]);
     return true;
   });
-  if (any_is_new) elect_leaders(step);
+  return !any_is_new || elect_leaders(step, window);
 }
 
 /* Its elements are the caller's to store. */
@@ -135,25 +148,21 @@ __device__ inline void add_subset(const determinizer &job, int32_t state, uint64
 }
 
 /* Numbers the leaders, and writes their subsets and all the arcs. */
-__device__ inline bool commit_candidates(attempt &step) {
+__device__ inline void commit_candidates(const attempt &step, candidate_window window) {
   const determinizer &job = step.job;
   determinize_cursor &at = step.at;
-  const int64_t num_elements = step.all.lay_out(job.offsets, step.num_candidates, [&](int64_t i) {
-    job.ranks[i] = job.candidates[i].leader == i;
-    return job.ranks[i] ? job.candidates[i].size : 0;
+  const int64_t num_elements = step.all.lay_out(job.offsets, window.count, [&](int64_t i) {
+    job.ranks[i] = window.arcs[i].leader == i;
+    return job.ranks[i] ? window.arcs[i].size : 0;
   });
-  const int64_t num_states = step.all.exclusive_sum(job.ranks, step.num_candidates);
-  const bool has_room = at.states.covers(at.num_states + num_states) &
-                        at.elements.covers(at.num_elements + num_elements) &
-                        at.arcs.covers(at.num_arcs + step.num_candidates);
-  if (!has_room || at.states.wanted > INT32_MAX) return false;
+  const int64_t num_states = step.all.exclusive_sum(job.ranks, window.count);
   step.all.visit(num_elements, [&](int64_t item) {
-    const int64_t i = run_of(job.offsets, step.num_candidates, item);
+    const int64_t i = run_of(job.offsets, window.count, item);
     job.elements[at.num_elements + item] =
-        job.merged[job.candidates[i].first_element + item - job.offsets[i]];
+        job.merged[window.arcs[i].first_element + item - job.offsets[i]];
   });
-  step.all.each(step.num_candidates, [&](int64_t i) {
-    const candidate &arc = job.candidates[i];
+  step.all.each(window.count, [&](int64_t i) {
+    const candidate &arc = window.arcs[i];
     const auto next = static_cast<int32_t>(
         arc.leader == NONE ? arc.state : at.num_states + job.ranks[arc.leader]);
     job.out.arcs[at.num_arcs + i] = {{arc.label, arc.output, arc.cost, next}};
@@ -164,7 +173,26 @@ __device__ inline bool commit_candidates(attempt &step) {
   });
   at.num_states += num_states;
   at.num_elements += num_elements;
-  at.num_arcs += step.num_candidates;
+  at.num_arcs += window.count;
+}
+
+__device__ inline bool place_candidates(const attempt &step) {
+  determinize_cursor &at = step.at;
+  const bool has_room = at.states.covers(at.num_states + step.num_candidates) &
+                        at.elements.covers(at.num_elements + step.num_merged) &
+                        at.arcs.covers(at.num_arcs + step.num_candidates);
+  if (!has_room || at.states.wanted > INT32_MAX) return false;
+  int64_t width = step.num_candidates;
+  for (int64_t done = 0; done < step.num_candidates;) {
+    const candidate_window window = {step.job.candidates + done,
+                                     min(width, step.num_candidates - done)};
+    if (match_candidates(step, window)) {
+      commit_candidates(step, window);
+      done += window.count;
+    } else {
+      width = MOST_ROUNDS;
+    }
+  }
   return true;
 }
 
