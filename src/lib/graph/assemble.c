@@ -148,7 +148,7 @@ static weft_status assemble_on_gpu(weft_context *ctx, device_session *session,
 /* G has about as many arcs as the model has n-grams. */
 static job_size size_of_assembly(int64_t num_ngrams) {
   enum { GPU_BYTES_PER_NGRAM = 800 };
-  const double seconds_per_ngram = 1e-6;
+  const double seconds_per_ngram = 1.5e-6;
   return (job_size){seconds_per_ngram * (double)num_ngrams, GPU_BYTES_PER_NGRAM * num_ngrams};
 }
 

@@ -3,9 +3,9 @@
 #include "base/context.h"
 
 /* Starting and closing CUDA, and a GPU's own time on a job at which it only just wins. */
-#define GPU_SECONDS 0.7
+#define GPU_SECONDS 0.6
 /* The share of a graph algorithm that more threads do not shorten. */
-#define SERIAL_SHARE 0.1
+#define SERIAL_SHARE 0.07
 /* A step on a GPU takes some tens of microseconds, however little it has to do. */
 enum { MOST_STEPS = 1 << 13 };
 

@@ -104,7 +104,7 @@ const operation determinize_operation = {.take_options = take,
                                          .remove_cycles = remove_cycles,
                                          .explain = explain,
                                          .after_gpu = after_gpu,
-                                         .cpu_seconds_per_arc = 200e-9};
+                                         .cpu_seconds_per_arc = 300e-9};
 
 weft_status weft_determinize(weft_context *ctx, const weft_fsa *in,
                              const weft_determinize_options *options, weft_fsa **out) {

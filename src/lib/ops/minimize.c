@@ -59,7 +59,7 @@ const operation minimize_operation = {.take_options = take,
                                       .before_gpu = push_if_asked,
                                       .on_gpu = on_gpu,
                                       .after_gpu = after_gpu,
-                                      .cpu_seconds_per_arc = 100e-9};
+                                      .cpu_seconds_per_arc = 130e-9};
 
 weft_status weft_minimize(weft_context *ctx, const weft_fsa *in,
                           const weft_minimize_options *options, weft_fsa **out) {

@@ -15,8 +15,8 @@ typedef enum {
   WEFT_OPERATION_MINIMIZE
 } weft_operation;
 
-/* Both end with weft_release; a queue before the context that it was last used with, or that
- * context's parent. Several threads may use a queue at once, each with its own fork. */
+/* Both end with weft_release, a queue before its context. Several threads may use a queue at once,
+ * each with its own fork of that context. */
 typedef struct weft_queue weft_queue;
 typedef struct weft_ticket weft_ticket;
 
