@@ -2,8 +2,10 @@
 
 import json
 import random
+import shutil
 
 import pytest
+from speech import arpa_text, random_model
 
 # Near ties, so that --delta matters.
 COSTS = [0, 0, 0, 0.5, 0.5, 1, 1.0004, 1.0009, 1.0015, 2.25]
@@ -187,25 +189,44 @@ def chains(length):
     return text_of(arcs, [(2 * length + 1, 0), (2 * length + 2, 0)])
 
 
-def fan(width):
+def fan(width, cost=lambda rng, label: rng.random() * 20):
     """One state has most arcs, and its successors have the same states with many costs."""
     rng = random.Random(1)
     labels = rng.sample(range(1, width + 1), width)
-    arcs = [(0, to, label, label, rng.random() * 20) for label in labels for to in (1, 2)]
+    arcs = [(0, to, label, label, to * cost(rng, label)) for label in labels for to in (1, 2)]
     return text_of([*arcs, (1, 3, 1, 1, 0), (2, 3, 2, 2, 0)], [(3, 0)])
+
+
+def gradient(width):
+    """Each successor is within --delta of the one before."""
+    return fan(width, lambda rng, label: label * 0.0007)
 
 
 def lexicon(words):
     return dictionary(random.Random(1), words, letters=20)
 
 
-@pytest.mark.parametrize(("shape", "size"), [(chains, 2000), (fan, 30000), (lexicon, 5000)])
+@pytest.mark.parametrize(
+    ("shape", "size"), [(chains, 2000), (fan, 30000), (gradient, 3000), (lexicon, 5000)]
+)
 def test_one_large_fsa(sh, gpu, shape, size):
     sh.write("in.txt", shape(size))
     sh.write("loop.txt", "0 0 1 1\n0 1 1 2\n0 1 2 3\n1 0 0 4\n0\n")
     assert_same(sh, "fsa-determinize --semiring=log", "in.txt")
     assert_same(sh, "fsa-minimize", "in.txt")
     assert_same(sh, "fsa-compose", "in.txt loop.txt")
+
+
+@pytest.mark.parametrize("name", ["arcsort", "determinize", "minimize", "compose"])
+def test_the_empty_fsa(sh, gpu, name):
+    assert_same(sh, f"fsa-{name}", "$DATA/hard-inputs/empty.fst " * (1 + (name == "compose")))
+
+
+def test_endless_entries_are_stopped_without_a_limit(sh, gpu):
+    endless = "0 1 1 1 0\n0 2 1 1 0\n1 1 2 2 1\n2 2 2 2 2\n1 3 3 3\n2 3 4 4\n3\n"
+    entries = [endless if i % 3 == 1 else chains(i) for i in range(12)]
+    sh.write("in", "".join(f"key{i} \n{entry}\n" for i, entry in enumerate(entries)))
+    assert len(assert_same(sh, "fsa-determinize", "ark:in", 1)["failed"]) == 4
 
 
 @pytest.mark.parametrize("name", ["nondeterminizable", "nonfunctional", "eps-cycle-negative"])
@@ -235,3 +256,36 @@ def test_an_entry_that_is_too_large_fails_alone(sh, gpu):
 def test_auto_leaves_a_small_job_to_the_cpu(sh, gpu):
     sh.write("in.txt", chains(10))
     assert "gpu_start" not in run_on(sh, "auto", "fsa-determinize", "in.txt", 0)["phases"]
+
+
+def test_auto_gives_a_deep_graph_back_to_the_cpu(sh, gpu):
+    sh("""seq 0 3000000 | awk '{print $1, $1 + 1, 1, 1} END {print $1 + 1}' | fsa-compile > in""")
+    result = sh.run("fsa-determinize --num-threads=1 in out && cmp in out")
+    assert "falling back to the CPU: the graph is too deep" in result.stderr
+
+
+@pytest.mark.parametrize("options", ["", "--topology=compact --sil-phone=sil"])
+def test_make_graph_keeps_the_graph_on_the_gpu(sh, gpu, options):
+    rng = random.Random(2)
+    words = [f"word{i}" for i in range(12)]
+    sh.write("lm.arpa", arpa_text(random_model(rng, words, 3)))
+    sh.write("tokens.txt", "<blk>\nsil\na\nb\nc\n")
+    spellings = (f"{word} {' '.join(rng.choices('abc', k=rng.randint(1, 4)))}\n" for word in words)
+    sh.write("lexicon.txt", "".join(spellings))
+    program = f"fsa-make-graph --tokens=tokens.txt {options}"
+    run_on(sh, "cpu", program, "lexicon.txt lm.arpa", 0)
+    report = run_on(sh, "cuda", program, "lexicon.txt lm.arpa", 0)
+    assert sh.read("cuda.out/graph.fst") == sh.read("cpu.out/graph.fst")
+    assert report["counts"]["gpu_download_arcs"] == report["counts"]["arcs"]
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
+def test_compute_sanitizer_finds_nothing(sh, gpu, tool):
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("NOT TESTED, no compute-sanitizer: install the CUDA Toolkit")
+    # The fan is wide enough for the whole grid.
+    entries = [fan(2500), *(dictionary(random.Random(seed)) for seed in range(5))]
+    sh.write("in", "".join(f"key{i} \n{entry}\n" for i, entry in enumerate(entries)))
+    sh.env["WEFT_DEVICE"] = "cuda"
+    for command in ("fsa-determinize --semiring=log", "fsa-minimize", "fsa-compose ark:in"):
+        sh(f"compute-sanitizer --tool {tool} --error-exitcode 9 {command} ark:in ark:out >&2")
