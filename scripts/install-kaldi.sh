@@ -6,6 +6,6 @@ prefix=${1:?usage: install-kaldi.sh PREFIX}
 stamp=$prefix/.installed
 
 [[ ! -e $stamp ]] || exit 0
-micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
-  'kaldi=5.5.1172=cpu*' openfst
+micromamba create --yes --prefix "$prefix" --override-channels --channel conda-forge \
+  'kaldi=5.5.1172=cpu*' openfst > /dev/null
 touch "$stamp"
