@@ -104,3 +104,36 @@ def test_a_table_goes_on_after_a_failed_entry(sh):
     result = sh.run("fsa-determinize ark:in.ark ark,t:-", status=1)
     assert "bad" in result.stderr
     assert result.stdout.split() == ["good", "0", "1", "1", "1", "1"]
+
+
+def test_growth_by_small_costs_gets_a_warning(sh):
+    """Each label adds its own small costs to two of three parallel paths."""
+    lines = [f"0 {path + 1} 1 1\n{path + 7} 10 {path + 1} 0\n" for path in range(3)]
+    for step in range(2):
+        for label in range(1, 1000):
+            costs = [0, 0, 0]
+            costs[step + 1] = label / 800
+            lines += [
+                f"{3 * step + p + 1} {3 * step + p + 4} {label} 0 {costs[p]}\n" for p in range(3)
+            ]
+    result = sh.run("fsa-determinize --device=cpu - /dev/null", stdin="".join(lines) + "10\n")
+    assert "a larger --delta gives fewer" in result.stderr
+
+
+def test_huge_subsets_behind_epsilons_get_a_warning(sh):
+    """Every history backs off to one state with many words that begin alike."""
+    lines = [f"0 {i} {i} 0\n{i} 1 0 0\n{i} 5001 1 0 {-i}\n" for i in range(2, 3000)]
+    lines += [f"1 {i} 1 0\n{i} 9999 {i} 0\n" for i in range(5001, 8000)]
+    result = sh.run("fsa-determinize --device=cpu - /dev/null", stdin="".join(lines) + "9999\n")
+    assert "label them with #0" in result.stderr
+
+
+def test_huge_candidates_that_repeat_take_little_memory(sh):
+    """The 4,000 histories of one frontier all lead to the same 3,000 words."""
+    lines = [f"0 {i} {i} 0\n{i} {i + 10000} 1 0\n{i + 10000} 1 0 0\n" for i in range(2, 4002)]
+    lines += [f"1 {i} 1 0\n{i} 9999 {i} 0\n" for i in range(5001, 8001)]
+    sh.write("in.txt", "".join(lines) + "9999\n")
+    for n in (1, 2):
+        sh(f"fsa-determinize --device=cpu --num-threads={n} --max-memory=120M in.txt {n}")
+    assert sh.read("1") == sh.read("2")
+    assert len(sh("fsa-print 1").splitlines()) == 3 * 4000 + 3000 + 1

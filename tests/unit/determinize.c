@@ -211,6 +211,11 @@ START_TEST(threads_do_not_change_a_byte) {
 }
 END_TEST
 
+static void note_progress(void *user, const char *what, int64_t done, int64_t total) {
+  (void)total;
+  if (strstr(what, "determinize")) *(int64_t *)user = done;
+}
+
 /* The label 14 from the end is 1: 2^14 subsets, which meet again across chunks. */
 START_TEST(an_exponential_job_finishes_or_names_its_limit) {
   enum { LENGTH = 14 };
@@ -225,8 +230,11 @@ START_TEST(an_exponential_job_finishes_or_names_its_limit) {
   OWNED weft_fsa *alone = NULL;
   OWNED weft_fsa *shared = NULL;
   weft_context_set_threads(ctx, 1);
+  int64_t done = 0;
+  weft_context_set_progress(ctx, note_progress, &done);
   ASSERT_OK(weft_determinize(ctx, in, NULL, &alone));
   ck_assert_int_eq(alone->num_states, 1 << LENGTH);
+  ck_assert_int_gt(done, 1000);
   weft_context_set_threads(ctx, 5);
   weft_determinize_options options = weft_determinize_defaults();
   options.max_states = 1 << LENGTH;

@@ -2,7 +2,7 @@
 #include "algo/det_job.h"
 #include "base/prefetch.h"
 
-enum { ELEMENTS_AT_ONCE = 2048, ARCS_AHEAD = 12 };
+enum { ELEMENTS_AT_ONCE = 2048, ARCS_AHEAD = 12, MANY_MOVES = 2048, MOST_CHUNK_WORDS = 1 << 21 };
 
 static weft_status load_subset(const det_job *job, det_walker *walker, det_place place) {
   if (place < 0) return VEC_PUSH(walker->memory, walker->elements, (det_term){0, ~place, 0, 0});
@@ -154,12 +154,21 @@ static inline weft_status write_single(const det_job *job, det_worker *worker, d
   return WEFT_OK;
 }
 
+static int64_t count_labels(const det_term *moves, int64_t count) {
+  int64_t labels = 1;
+  for (int64_t i = 1; i < count; i++) {
+    labels += moves[i].label != moves[i - 1].label;
+  }
+  return labels;
+}
+
 static weft_status write_arcs(const det_job *job, det_worker *worker, det_chunk *chunk,
                               int32_t state, det_term final) {
   const det_term *moves = worker->walker.moves.data;
   const int64_t count = worker->walker.moves.count;
-  TRY(VEC_RESERVE(job->memory, chunk->output.arcs, count + 1));
-  TRY(VEC_RESERVE(job->memory, chunk->candidates, count + 1));
+  const int64_t most_arcs = 1 + (count > MANY_MOVES ? count_labels(moves, count) : count);
+  TRY(VEC_RESERVE(job->memory, chunk->output.arcs, most_arcs));
+  TRY(VEC_RESERVE(job->memory, chunk->candidates, most_arcs));
   job->finals.data[state] = final.string == 0 ? final.cost : INFINITY;
   if (final.string != 0) TRY(write_single(job, worker, chunk, &final));
   for (int64_t begin = 0, end = 0; begin < count; begin = end) {
@@ -210,9 +219,10 @@ weft_status det_expand(det_job *job, det_worker *worker, det_chunk *chunk) {
   for (int32_t state = chunk->begin; state < chunk->end;) {
     TRY(load_states(job, worker, chunk, state));
     int64_t begin = 0;
-    for (int64_t i = 0; i < worker->ends.count; i++) {
+    for (int64_t i = 0; i < worker->ends.count && state < chunk->end; i++) {
       TRY(expand_state(job, worker, chunk, state++, begin, worker->ends.data[i]));
       begin = worker->ends.data[i];
+      if (output->words.count > MOST_CHUNK_WORDS) chunk->end = state;
     }
   }
   return det_list_open(job, chunk);

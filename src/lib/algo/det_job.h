@@ -113,6 +113,8 @@ typedef struct {
   det_worker *workers;
   VEC(det_chunk) chunks; /* those beyond `num_chunks` keep their buffers for later */
   int64_t num_chunks;
+  int num_lists;                   /* of open candidates in each chunk: 1, or one a shard */
+  atomic_int_fast64_t batch_words; /* of the chunks expanded so far */
 
   det_output output;
   int32_t num_states;
@@ -141,7 +143,7 @@ static inline int64_t subset_words(int64_t count, int64_t spelling_words) {
 }
 
 /* det_expand.c: fills a chunk's output and candidates, and its states' final costs. Their offsets
- * count from the chunk's first arc. */
+ * count from the chunk's first arc. Lowers the chunk's `end` if the candidates grow too large. */
 weft_status det_expand(det_job *job, det_worker *worker, det_chunk *chunk);
 
 /* det_match.c: rule 5. */

@@ -95,7 +95,7 @@ weft_status det_list_open(const det_job *job, det_chunk *chunk) {
   TRY(VEC_RESERVE(job->memory, chunk->open, count));
   uint32_t *open = chunk->open.data;
   uint32_t *starts = chunk->shard_starts;
-  if (job->num_chunks == 1) {
+  if (job->num_lists == 1) {
     starts[0] = 0;
     uint32_t listed = 0;
     for (int64_t i = 0; i < count; i++) {
@@ -347,7 +347,7 @@ static weft_status settle_list(void *data, int64_t list, int64_t end, int worker
 }
 
 weft_status det_settle(det_job *job) {
-  return parallel_for(job->ctx, job->num_chunks == 1 ? 1 : job->num_shards, 1, settle_list, job);
+  return parallel_for(job->ctx, job->num_lists, 1, settle_list, job);
 }
 
 void det_publish(det_job *job, const det_chunk *chunk) {

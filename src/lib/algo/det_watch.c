@@ -2,7 +2,7 @@
 #include "algo/det_job.h"
 
 enum { RECENT_STATES = 1024, LEAST_EFFORT = 1 << 17, WORK_PER_EFFORT = 32 };
-enum { MANY_STATES = 1 << 19, MANY_WORDS = 1 << 26, HUGE_SUBSET = 500 };
+enum { MANY_STATES = 1 << 19, MANY_WORDS = 1 << 24, HUGE_SUBSET = 100 };
 
 static int32_t label_into(const det_job *job, int32_t state) {
   const weft_arc *arc = job->output.arcs.data + job->offsets.data[job->parents.data[state]];
@@ -86,7 +86,7 @@ void det_warn_of_growth(det_job *job) {
   } else if (words > MANY_WORDS && words / job->num_states > subset_words(HUGE_SUBSET, 0) &&
              job->input->epsilon_rank) {
     weft_log(job->ctx, WEFT_LOG_WARNING,
-             "each of the %d states so far stands for hundreds of input states or more; if the "
+             "the %d states so far stand for over a hundred input states each, on average; if the "
              "input epsilons are back-off arcs, label them with #0",
              job->num_states);
     job->has_warned = true;

@@ -7,8 +7,10 @@
 enum {
   STATES_PER_CHUNK = 512,
   BYTES_PER_CHUNK = 1 << 18,
+  MOST_BATCH_WORDS = 1 << 23,
   CHUNKS_PER_THREAD = 16,
   LEAST_SHARED_WORK = 1024, /* in states and words */
+  WORK_PER_REPORT = 8192,
   FIRST_CHECK_DEPTH = 64,
   FIRST_CHECK_STATES = 1024
 };
@@ -91,13 +93,24 @@ static weft_status plan_batch(det_job *job, int32_t begin, int32_t end) {
     chunk->begin = begin;
     chunk->end = begin = (int32_t)LESSER(begin + size, end);
   }
+  job->num_lists = job->num_chunks == 1 ? 1 : job->num_shards;
+  atomic_store_explicit(&job->batch_words, 0, memory_order_relaxed);
   return WEFT_OK;
 }
 
+/* Where candidates turn out huge, a chunk stops early or does not start, and the batch ends there.
+ */
 static weft_status expand_chunk(void *data, int64_t index, int64_t end, int worker) {
   (void)end;
   det_job *job = data;
-  return det_expand(job, &job->workers[worker], &job->chunks.data[index]);
+  det_chunk *chunk = &job->chunks.data[index];
+  if (index > 0 && atomic_load(&job->batch_words) > MOST_BATCH_WORDS) {
+    chunk->end = chunk->begin;
+    return WEFT_OK;
+  }
+  TRY(det_expand(job, &job->workers[worker], chunk));
+  if (job->num_chunks > 1) atomic_fetch_add(&job->batch_words, chunk->output.words.count);
+  return WEFT_OK;
 }
 
 static weft_status line_up_candidates(det_job *job) {
@@ -107,6 +120,10 @@ static weft_status line_up_candidates(det_job *job) {
     if (chunk->clash_state < chunk->end) return det_explain_clash(job, chunk->clash_state);
     chunk->first_candidate = (uint32_t)count;
     count += chunk->candidates.count;
+    if (i + 1 < job->num_chunks &&
+        (chunk->end < chunk[1].begin || chunk[1].end == chunk[1].begin)) {
+      job->num_chunks = i + 1;
+    }
   }
   if (count <= INT32_MAX) return WEFT_OK;
   return FAIL(job->ctx, WEFT_ERROR_LIMIT,
@@ -226,16 +243,17 @@ static weft_status run_batch(det_job *job) {
 static weft_status build_subsets(det_job *job) {
   int64_t check_depth = FIRST_CHECK_DEPTH;
   int64_t check_states = FIRST_CHECK_STATES;
-  int32_t reported = 0;
+  int64_t reported = 0;
   for (int32_t done = 0, depth = 1; done < job->num_states; depth++) {
     for (const int32_t frontier_end = job->num_states; done < frontier_end;) {
       TRY(plan_batch(job, done, frontier_end));
       TRY(run_batch(job));
       done = job->chunks.data[job->num_chunks - 1].end;
-      if (done - reported < STATES_PER_CHUNK) continue;
+      const int64_t work = done + job->output.words.count;
+      if (work - reported < WORK_PER_REPORT) continue;
       report_progress(job->ctx, "determinize: states", done, 0);
       det_warn_of_growth(job);
-      reported = done;
+      reported = work;
     }
     if (done < job->num_states && (depth >= check_depth || job->num_states >= check_states)) {
       TRY(det_look_for_divergence(job));
