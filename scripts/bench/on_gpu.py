@@ -23,6 +23,7 @@ PIECES = (Scores(256, 500), Scores(256, 5000))
 # with the full LM; docs/performance.md says how.
 KALDI_CUDA = "Kaldi CUDA (recorded)"
 K2 = "k2 (recorded)"
+K2_ARCS_PER_SECOND = {"compose": 1.95e9, "connect": 1.9e9, "arcsort": 11e9}
 H100_BYTES_PER_SECOND = 3.35e12
 ARC_BYTES = struct.calcsize("iifi")
 
@@ -144,16 +145,27 @@ def on_device(work: Workload, out: Results, operation: str, arguments: str, resu
     return gpu
 
 
-def gpu_graph(work: Workload, out: Results) -> None:
-    """graph building on the GPU"""
-    sh = work.sh
-    sh("weft --gpus")
+def add_arc_rate(
+    work: Workload, out: Results, operation: str, run: Run, phase: str, fst: str
+) -> None:
+    rate = work.size(fst)[1] / run.reported("phases", phase)
+    name = f"{operation} TLG on the device, in {run.command.split()[0]}"
+    peer = recorded(work, K2, K2_ARCS_PER_SECOND[operation])
+    out.add(name, rate, "arcs/s", [run], peer, Target(gain=1))
+
+
+def whole_graph(work: Workload, out: Results) -> None:
     gpu, cpu = work.graph(GPU), work.graph(ALL_THREADS)
     runs = [gpu.run, cpu.run]
     against = ("all threads", cpu.run.seconds)
     out.add("fsa-make-graph, GPU", gpu.run.seconds, "s", runs, against, Target(most=3))
     out.check("graph, GPU and CPU", work.same_bytes(gpu.fst, cpu.fst), runs)
+    for operation in ("compose", "arcsort"):
+        add_arc_rate(work, out, operation, gpu.run, f"{operation}_TLG", gpu.fst)
 
+
+def stage_by_stage(work: Workload, out: Results) -> None:
+    sh = work.sh
     sh(f"fsa-from-arpa --disambig-symbol=#0 --write-symbol-table=out/words {work.lm}.arpa out/G")
     symbols = "--tokens=tokens.txt --words=out/words --write-disambig=out/disambig"
     sh(f"fsa-from-lexicon {symbols} lexicon.txt | fsa-compose --device=cpu - out/G out/LG.raw")
@@ -166,12 +178,17 @@ def gpu_graph(work: Workload, out: Results) -> None:
 
     sh("fsa-rmsymbols out/disambig out/LG.min | fsa-arcsort --device=cpu > out/LG")
     sh("fsa-ctc-topo --tokens=tokens.txt | fsa-arcsort --sort-type=olabel > out/T")
-    for operation, arguments, result, k2_rate in (
-        ("compose", "out/T out/LG", "TLG", 1.95e9),
-        ("connect", "out/TLG", "TLG.connected", 1.9e9),
-        ("arcsort", "--sort-type=olabel out/TLG", "TLG.sorted", 11e9),
+    for operation, arguments, result in (
+        ("compose", "out/T out/LG", "TLG"),
+        ("connect", "out/TLG", "TLG.connected"),
+        ("arcsort", "--sort-type=olabel out/TLG", "TLG.sorted"),
     ):
         run = on_device(work, out, operation, arguments, result)
-        rate = work.size("out/TLG")[1] / run.reported("phases", f"gpu_{operation}")
-        peer = recorded(work, K2, k2_rate)
-        out.add(f"{operation} TLG, on the device", rate, "arcs/s", [run], peer, Target(gain=1))
+        add_arc_rate(work, out, operation, run, f"gpu_{operation}", "out/TLG")
+
+
+def gpu_graph(work: Workload, out: Results) -> None:
+    """graph building on the GPU"""
+    work.sh("weft --gpus")
+    whole_graph(work, out)
+    stage_by_stage(work, out)
