@@ -15,6 +15,7 @@
 #include "weft/io.h"
 #include "weft/optimize.h"
 #include "weft/queue.h"
+#include "weft/recipes.h"
 #include "weft/search.h"
 #include "weft/values.h"
 
