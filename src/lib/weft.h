@@ -16,6 +16,7 @@
 #include "weft/optimize.h"
 #include "weft/queue.h"
 #include "weft/recipes.h"
+#include "weft/reshape.h"
 #include "weft/search.h"
 #include "weft/values.h"
 
