@@ -7,6 +7,7 @@
 #define WEFT_H
 
 #include "weft/algorithms.h"
+#include "weft/arc_map.h"
 #include "weft/core.h"
 #include "weft/fsa.h"
 #include "weft/gpu.h"
@@ -15,6 +16,7 @@
 #include "weft/io.h"
 #include "weft/optimize.h"
 #include "weft/queue.h"
+#include "weft/rational.h"
 #include "weft/recipes.h"
 #include "weft/reshape.h"
 #include "weft/search.h"

@@ -8,6 +8,7 @@ static const char usage[] =
 int main(int argc, char **argv) {
   weft_arcsort_options options = weft_arcsort_defaults();
   const cli_option table[] = {
-      CLI_CHOICE("sort-type", &options.side, "ilabel|olabel", "The label to sort by"), CLI_END};
+      CLI_CHOICE("sort-type", &options.side, "ilabel|olabel", "The label to sort by"), CLI_ARC_MAP,
+      CLI_END};
   return cli_map_operation(argc, argv, usage, table, WEFT_OPERATION_ARCSORT, &options);
 }

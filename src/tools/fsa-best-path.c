@@ -32,6 +32,7 @@ static weft_status best_path(cli_entry *entry, void *user) {
   if (weft_fsa_num_states(path) == 0) {
     cli_flag(entry->app, entry->key, "no_path", "no path, so no words");
   }
+  TRY(cli_emit_arc_maps(entry, path));
   TRY(set->words
           ? weft_path_symbols(ctx, path, WEFT_OUTPUT, set->words, (weft_tokens **)&entry->out[0])
           : weft_path_labels(ctx, path, WEFT_OUTPUT, (weft_ints **)&entry->out[0]));
@@ -42,7 +43,7 @@ int main(int argc, char **argv) {
   settings set = {.options = weft_best_path_defaults(), .write = weft_write_defaults()};
   const cli_option table[] = {
       CLI_SYMBOLS("words", &set.words, "Write the words as these symbols, and not as integers"),
-      CLI_SCALES(&set.options.scales), CLI_END};
+      CLI_SCALES(&set.options.scales), CLI_ARC_MAP, CLI_END};
   set.job = (cli_job){.usage = usage,
                       .options = table,
                       .inputs = {{.type = WEFT_TYPE_FSA}},

@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
   weft_compose_options options = weft_compose_defaults();
   const cli_option table[] = {
       CLI_BOOL("connect", &options.connect, "Remove the states that reach no final state"),
-      CLI_END};
+      CLI_ARC_MAPS, CLI_END};
   const cli_job job = {.usage = usage,
                        .options = table,
                        .inputs = {{.type = WEFT_TYPE_FSA}, {.type = WEFT_TYPE_FSA}},

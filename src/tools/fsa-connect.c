@@ -7,5 +7,6 @@ static const char usage[] =
     " e.g.: fsa-connect G.fst G.trimmed.fst\n";
 
 int main(int argc, char **argv) {
-  return cli_map_operation(argc, argv, usage, NULL, WEFT_OPERATION_CONNECT, NULL);
+  const cli_option table[] = {CLI_ARC_MAP, CLI_END};
+  return cli_map_operation(argc, argv, usage, table, WEFT_OPERATION_CONNECT, NULL);
 }

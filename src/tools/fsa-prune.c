@@ -14,6 +14,6 @@ int main(int argc, char **argv) {
   weft_prune_options options = weft_prune_defaults();
   const cli_option table[] = {
       CLI_FLOAT("beam", &options.beam, "Keep paths whose cost is within this of the best"),
-      CLI_SCALES(&options.scales), CLI_END};
+      CLI_SCALES(&options.scales), CLI_ARC_MAP, CLI_END};
   return cli_map_fsas(argc, argv, usage, table, prune, &options);
 }

@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
       CLI_BOOL("apply-to-output", &set.apply_to_output, "Look at output labels instead"),
       CLI_BOOL("remove-arcs", &set.remove_arcs, "Remove the arcs themselves, and connect"),
       CLI_FLOAT("penalty", &set.options.penalty, "Keep the labels, and add this to their arcs"),
-      CLI_END};
+      CLI_ARC_MAP, CLI_END};
   const cli_job job = {.usage = usage,
                        .options = table,
                        .inputs = {{.type = WEFT_TYPE_INTS}, {.type = WEFT_TYPE_FSA, .leads = true}},

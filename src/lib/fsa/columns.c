@@ -27,8 +27,8 @@ static weft_status carry_tokens(arena *memory, weft_fsa *result, const weft_fsa 
   return WEFT_OK;
 }
 
-weft_status fsa_carry_columns(weft_context *ctx, weft_fsa *result, const weft_fsa *source,
-                              const arc_map *map) {
+static weft_status carry_lattice(weft_context *ctx, weft_fsa *result, const weft_fsa *source,
+                                 const arc_map *map) {
   result->arc_type = source->arc_type;
   if (!source->acoustic) return WEFT_OK;
   arena *memory = object_arena(ctx, result);
@@ -39,4 +39,70 @@ weft_status fsa_carry_columns(weft_context *ctx, weft_fsa *result, const weft_fs
     result->acoustic[slot] = from < 0 ? 0 : source->acoustic[from];
   }
   return source->token_offsets ? carry_tokens(memory, result, source, map) : WEFT_OK;
+}
+
+/* Leaves alone the arcs that do not come from an arc of `source`. */
+static weft_status carry_origins(weft_context *ctx, weft_fsa *result, const weft_fsa *source,
+                                 const arc_map *map) {
+  for (int track = 0; track < WEFT_NUM_TRACKS; track++) {
+    if (!source->origins[track]) continue;
+    if (!result->origins[track]) {
+      TRY(ALLOC(object_arena(ctx, result), result->origins[track], result->num_arcs));
+      memset(result->origins[track], -1, result->num_arcs * sizeof(int32_t));
+    }
+    for (int64_t arc = 0; arc < result->num_arcs; arc++) {
+      const int64_t from = source_slot(result, source, map, arc);
+      if (from < 0 || from >= source->num_arcs) continue;
+      result->origins[track][arc] = source->origins[track][from];
+    }
+  }
+  return WEFT_OK;
+}
+
+weft_status fsa_carry_columns(weft_context *ctx, weft_fsa *result, const weft_fsa *source,
+                              const arc_map *map) {
+  TRY(carry_origins(ctx, result, source, map));
+  return carry_lattice(ctx, result, source, map);
+}
+
+/* Puts each of the given token strings after the one that the result has in that slot. */
+static weft_status append_tokens(weft_context *ctx, weft_fsa *result, const int64_t *offsets,
+                                 const int32_t *tokens) {
+  const int64_t slots = fsa_slots(result);
+  int32_t *joined;
+  TRY(ALLOC(object_arena(ctx, result), joined, result->token_offsets[slots] + offsets[slots]));
+  int64_t count = 0;
+  for (int64_t slot = 0; slot < slots; slot++) {
+    int64_t length;
+    const int32_t *first = weft_fsa_tokens(result, slot, &length);
+    result->token_offsets[slot] = count;
+    vec_append(joined, &count, first, length, sizeof *joined);
+    vec_append(joined, &count, tokens + offsets[slot], offsets[slot + 1] - offsets[slot],
+               sizeof *joined);
+  }
+  result->token_offsets[slots] = count;
+  arena_drop(result->tokens);
+  result->tokens = joined;
+  return WEFT_OK;
+}
+
+weft_status fsa_carry_both(weft_context *ctx, weft_fsa *result, const weft_fsa *left,
+                           const weft_fsa *right, const arc_map maps[2]) {
+  TRY(carry_origins(ctx, result, right, &maps[1]));
+  TRY(carry_origins(ctx, result, left, &maps[0]));
+  if (!right->acoustic) return carry_lattice(ctx, result, left, &maps[0]);
+  TRY(carry_lattice(ctx, result, right, &maps[1]));
+  if (!left->acoustic) return WEFT_OK;
+  const float *acoustic = result->acoustic;
+  const int64_t *token_offsets = result->token_offsets;
+  const int32_t *tokens = result->tokens;
+  TRY(carry_lattice(ctx, result, left, &maps[0]));
+  for (int64_t slot = 0; slot < fsa_slots(result); slot++) {
+    result->acoustic[slot] += acoustic[slot];
+  }
+  if (tokens) TRY(append_tokens(ctx, result, token_offsets, tokens));
+  arena_drop(acoustic);
+  arena_drop(token_offsets);
+  arena_drop(tokens);
+  return fsa_finish(ctx, result);
 }

@@ -1,4 +1,4 @@
-/* Arc maps, and the lattice columns that follow them. */
+/* Arc maps, and the columns that follow them. */
 #ifndef WEFT_FSA_COLUMNS_H
 #define WEFT_FSA_COLUMNS_H
 
@@ -8,7 +8,7 @@
  * from `memory`, unless the pointer to the map is NULL. */
 typedef struct {
   arena *memory;
-  int64_t *arcs;   /* by arc of the result */
+  int64_t *arcs;   /* by arc of the result: a slot of the source */
   int32_t *states; /* by state of the result: whose final weight it has. NULL: the same state */
 } arc_map;
 
@@ -16,6 +16,10 @@ typedef struct {
  * columns; there, NULL stands for the identity. */
 weft_status fsa_carry_columns(weft_context *ctx, weft_fsa *result, const weft_fsa *source,
                               const arc_map *map);
+/* The same from two sources. Where a slot comes from both, acoustic costs add up and the left's
+ * tokens come first. The type is the left's, unless only the right is a lattice. */
+weft_status fsa_carry_both(weft_context *ctx, weft_fsa *result, const weft_fsa *left,
+                           const weft_fsa *right, const arc_map maps[2]);
 
 /* The cost that an algorithm sees. Infinity stays infinite under a scale of 0. */
 static inline float scaled_cost(weft_scales scales, float graph, float acoustic) {

@@ -4,7 +4,7 @@
 
 #include "base/object.h"
 #include "base/portable.h"
-#include "weft/fsa.h"
+#include "weft/arc_map.h"
 
 /* After fsa_finish: every arc leads to a state, no label is negative, and no cost is NaN, -0 or
  * -infinity. A cost of +infinity is legal and means no path. The start may be WEFT_NO_STATE even if
@@ -24,8 +24,14 @@ struct weft_fsa {
   float *acoustic;
   int64_t *token_offsets; /* slots + 1 */
   int32_t *tokens;
-  const weft_symbols *symbols[2]; /* by weft_side; retained */
+  int32_t *origins[WEFT_NUM_TRACKS]; /* by arc; see weft/arc_map.h */
+  const weft_symbols *symbols[2];    /* by weft_side; retained */
 };
+
+/* Whether anything must follow an arc map. */
+static inline bool fsa_has_columns(const weft_fsa *fsa) {
+  return fsa->acoustic || fsa->origins[0] || fsa->origins[1];
+}
 
 static inline bool is_lattice_type(weft_arc_type type) {
   return type == WEFT_ARC_LATTICE || type == WEFT_ARC_COMPACT_LATTICE;

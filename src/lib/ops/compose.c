@@ -16,46 +16,6 @@ static weft_status check(weft_context *ctx, const request *asked) {
   return check_composable(ctx, asked->in[0], asked->in[1]);
 }
 
-/* Puts each of the given token strings after the one that the result has in that slot. */
-static weft_status append_tokens(weft_context *ctx, weft_fsa *result, const int64_t *offsets,
-                                 const int32_t *tokens) {
-  const int64_t slots = fsa_slots(result);
-  int32_t *joined;
-  TRY(ALLOC(object_arena(ctx, result), joined, result->token_offsets[slots] + offsets[slots]));
-  int64_t count = 0;
-  for (int64_t slot = 0; slot < slots; slot++) {
-    int64_t length;
-    const int32_t *first = weft_fsa_tokens(result, slot, &length);
-    result->token_offsets[slot] = count;
-    vec_append(joined, &count, first, length, sizeof *joined);
-    vec_append(joined, &count, tokens + offsets[slot], offsets[slot + 1] - offsets[slot],
-               sizeof *joined);
-  }
-  result->token_offsets[slots] = count;
-  arena_drop(result->tokens);
-  result->tokens = joined;
-  return WEFT_OK;
-}
-
-static weft_status carry_both(weft_context *ctx, weft_fsa *result, const weft_fsa *left,
-                              const weft_fsa *right, const arc_map maps[2]) {
-  if (!right->acoustic) return fsa_carry_columns(ctx, result, left, &maps[0]);
-  TRY(fsa_carry_columns(ctx, result, right, &maps[1]));
-  if (!left->acoustic) return WEFT_OK;
-  const float *acoustic = result->acoustic;
-  const int64_t *token_offsets = result->token_offsets;
-  const int32_t *tokens = result->tokens;
-  TRY(fsa_carry_columns(ctx, result, left, &maps[0]));
-  for (int64_t slot = 0; slot < fsa_slots(result); slot++) {
-    result->acoustic[slot] += acoustic[slot];
-  }
-  if (tokens) TRY(append_tokens(ctx, result, token_offsets, tokens));
-  arena_drop(acoustic);
-  arena_drop(token_offsets);
-  arena_drop(tokens);
-  return fsa_finish(ctx, result);
-}
-
 /* A compact lattice has only words, and the right operand may have changed them. */
 static weft_status keep_output_labels(weft_context *ctx, weft_fsa *lattice) {
   for (int64_t arc = 0; arc < lattice->num_arcs; arc++) {
@@ -77,7 +37,7 @@ static weft_status complete(weft_context *ctx, const request *asked, const arc_m
                             weft_fsa *result) {
   const weft_fsa *left = asked->in[0];
   const weft_fsa *right = asked->in[1];
-  TRY(carry_both(ctx, result, left, right, maps));
+  TRY(fsa_carry_both(ctx, result, left, right, maps));
   fsa_set_symbols(result, left->symbols[WEFT_INPUT], right->symbols[WEFT_OUTPUT]);
   if (result->arc_type == WEFT_ARC_COMPACT_LATTICE) TRY(keep_output_labels(ctx, result));
   return result->num_states == 0 ? explain_empty(ctx, asked) : WEFT_OK;

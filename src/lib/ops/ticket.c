@@ -24,7 +24,7 @@ bool can_share_batch(const weft_ticket *a, const weft_ticket *b) {
 }
 
 static bool needs_maps(const request *asked) {
-  return asked->in[0]->acoustic || (asked->in[1] && asked->in[1]->acoustic);
+  return fsa_has_columns(asked->in[0]) || (asked->in[1] && fsa_has_columns(asked->in[1]));
 }
 
 static void forget_shared(batch_runner *runner, int input) {

@@ -54,6 +54,16 @@ typedef struct {
       CLI_FLOAT("lm-scale", &(scales)->lm, "Weight of graph costs")
 #define CLI_SEMIRING(value) \
   CLI_CHOICE("semiring", value, "auto|tropical|log", "How paths add up; auto follows the arc type")
+/* In a job's table, these make the driver track the arcs of its first and second FSA, and write
+ * where those of out[0] came from. They take the last two output ports. */
+#define CLI_ARC_MAP_NAME "write-arc-map"
+#define CLI_SECOND_ARC_MAP_NAME "write-second-arc-map"
+#define CLI_ARC_MAP                                   \
+  CLI_STRING(CLI_ARC_MAP_NAME, &(const char *){NULL}, \
+             "For each arc of the result, write its index in the (first) input, or -1")
+#define CLI_ARC_MAPS \
+  CLI_ARC_MAP,       \
+      CLI_STRING(CLI_SECOND_ARC_MAP_NAME, &(const char *){NULL}, "The same for the second input")
 #define CLI_END \
   { NULL, CLI_KIND_BOOL, NULL, NULL, NULL }
 
@@ -154,6 +164,8 @@ void cli_run_serially(cli_app *app);
 weft_status cli_put(cli_app *app, int output, const char *key, const void *object);
 /* Writes an object besides `out`, and before it, under any key. */
 weft_status cli_emit(cli_entry *entry, int output, const char *key, const void *object);
+/* Writes the arc maps that were asked for. The driver does so itself if out[0] is an FSA. */
+weft_status cli_emit_arc_maps(cli_entry *entry, const weft_fsa *result);
 /* Appends to out[0], which is of type WEFT_TYPE_TEXT. */
 weft_status cli_printf(cli_entry *entry, const char *format, ...) WEFT_PRINTF(2);
 /* Warns about an entry that is still written, and lists its key under `flag` in --report. */

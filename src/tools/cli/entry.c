@@ -24,6 +24,7 @@ static weft_status join_inputs(job_run *run, entry *item) {
                          run->input_names[port]);
       }
     }
+    TRY(track_input(run, run->reading, port, object));
     item->input_bytes += weft_object_bytes(*object);
     if (!*object) *object = weft_retain(run->shared[port]);
   }
@@ -92,6 +93,9 @@ static weft_status produce(job_run *run, entry *item, bool encode) {
   }
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     if (visible->out[port]) TRY(cli_emit(visible, port, item->key, visible->out[port]));
+  }
+  if (run->job->outputs[0].type == WEFT_TYPE_FSA && visible->out[0]) {
+    TRY(cli_emit_arc_maps(visible, visible->out[0]));
   }
   for (emission *waiting = item->emissions; waiting && encode; waiting = waiting->next) {
     weft_text *bytes;

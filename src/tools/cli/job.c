@@ -31,7 +31,7 @@ weft_status job_flush(job_run *run) {
   return WEFT_OK;
 }
 
-static weft_status as_table(job_run *run, int slot, const char *prefix, const char **name) {
+weft_status as_table(job_run *run, int slot, const char *prefix, const char **name) {
   if (weft_is_table(*name)) return WEFT_OK;
   char *made;
   if (asprintf(&made, "%s:%s", prefix, *name) < 0) {
@@ -112,11 +112,13 @@ static weft_status open_ports(job_run *run) {
     if (!name) continue;
     TRY(weft_writer_open(app->ctx, name, job->outputs[port].type, app->write, &run->writers[port]));
   }
+  TRY(open_arc_maps(run));
   const double started = wall_seconds();
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     const char *name = run->input_names[port];
     if (!name || run->readers[port]) continue;
     TRY(weft_read(app->ctx, name, job->inputs[port].type, app->read, &run->shared[port]));
+    TRY(track_input(run, app->ctx, port, &run->shared[port]));
   }
   report_measure(app->report, WEFT_MEASURE_SECONDS, "load", wall_seconds() - started);
   return WEFT_OK;

@@ -15,6 +15,7 @@ typedef struct job_run {
   int lead;
   bool is_table;
   bool is_serial;
+  bool has_arc_map[WEFT_NUM_TRACKS];
   weft_context *reading; /* the readers' context; the writers have the program's */
   weft_reader *readers[CLI_MAX_PORTS];
   const void *shared[CLI_MAX_PORTS];
@@ -51,6 +52,13 @@ void entry_process(job_run *run, entry *item, weft_context *ctx, bool encode);
 /* Writes the entry or reports its failure. Fails only if the job cannot go on. */
 weft_status entry_write(job_run *run, entry *item);
 void entry_destroy(entry *item);
+
+/* Puts `prefix` before a name that is not a table's. `slot` is its place in `made_names`. */
+weft_status as_table(job_run *run, int slot, const char *prefix, const char **name);
+/* Sets the names of the ports that take arc maps, and opens them. */
+weft_status open_arc_maps(job_run *run);
+/* Replaces an input by one whose arcs are tracked, if its arc map was asked for. */
+weft_status track_input(const job_run *run, weft_context *ctx, int port, const void **input);
 
 weft_status job_flush(job_run *run);
 /* Takes `first` and all later entries through on threads. */

@@ -1,0 +1,34 @@
+#include "algo/sides.h"
+
+#include "algo/select.h"
+#include "base/threads.h"
+
+enum { ARCS_PER_TASK = 1 << 17 };
+
+typedef struct {
+  weft_arc *arcs;
+  weft_side input;
+  weft_side output;
+} side_choice;
+
+static weft_status choose_labels(void *data, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const side_choice choice = *(const side_choice *)data;
+  for (int64_t index = begin; index < end; index++) {
+    const weft_arc arc = choice.arcs[index];
+    choice.arcs[index].ilabel = arc_label(&arc, choice.input);
+    choice.arcs[index].olabel = arc_label(&arc, choice.output);
+  }
+  return WEFT_OK;
+}
+
+weft_status algo_choose_sides(weft_context *ctx, const weft_fsa *in, weft_side input,
+                              weft_side output, weft_fsa **out) {
+  OWNED weft_fsa *result = NULL;
+  TRY(select_all(ctx, in, &result));
+  side_choice choice = {result->arcs, input, output};
+  TRY(parallel_for(ctx, result->num_arcs, ARCS_PER_TASK, choose_labels, &choice));
+  TRY(fsa_finish(ctx, result));
+  *out = weft_retain(result);
+  return WEFT_OK;
+}
