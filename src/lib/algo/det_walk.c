@@ -1,5 +1,7 @@
 #include "algo/det_walk.h"
 
+#include "base/heap.h"
+
 enum { FEW_TERMS = 16, MAX_DIGIT_BITS = 11 };
 
 weft_status string_link(det_walker *walker, det_string *string, int32_t label) {
@@ -57,31 +59,17 @@ weft_status refuse_overflow(const det_walker *walker, int32_t state) {
 /* --- The closure. A heap, with the epsilon rank as each term's label, gives a state only once all
  * its terms have arrived. --- */
 
+static inline bool has_higher_key(det_term a, det_term b) {
+  return term_key(a) > term_key(b);
+}
+
+DEFINE_HEAP(terms, det_term, has_higher_key)
+
 static weft_status heap_push(det_walker *walker, det_term term) {
   term.label = walker->input->epsilon_rank[term.state];
   TRY(VEC_RESERVE(walker->memory, walker->heap, 1));
-  det_term *heap = walker->heap.data;
-  int64_t at = walker->heap.count++;
-  for (; at > 0 && term_key(heap[(at - 1) / 2]) < term_key(term); at = (at - 1) / 2) {
-    heap[at] = heap[(at - 1) / 2];
-  }
-  heap[at] = term;
+  terms_push(walker->heap.data, &walker->heap.count, term);
   return WEFT_OK;
-}
-
-static det_term heap_pop(det_terms *terms) {
-  det_term *heap = terms->data;
-  const det_term top = heap[0];
-  const det_term last = heap[--terms->count];
-  int64_t at = 0;
-  for (int64_t child = 1; child < terms->count; child = 2 * at + 1) {
-    child += child + 1 < terms->count && term_key(heap[child + 1]) > term_key(heap[child]);
-    if (term_key(heap[child]) <= term_key(last)) break;
-    heap[at] = heap[child];
-    at = child;
-  }
-  heap[at] = last;
-  return top;
 }
 
 static weft_status push_epsilon_arcs(det_walker *walker, det_term from) {
@@ -112,7 +100,7 @@ weft_status walk_epsilons(det_walker *walker, int64_t first) {
     const int32_t state = walker->heap.data[0].state;
     walker->spare.count = 0;
     while (walker->heap.count > 0 && walker->heap.data[0].state == state) {
-      det_term term = heap_pop(&walker->heap);
+      det_term term = terms_pop(walker->heap.data, &walker->heap.count);
       term.label = WEFT_EPSILON;
       TRY(VEC_PUSH(walker->memory, walker->spare, term));
     }
