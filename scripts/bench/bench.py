@@ -15,6 +15,7 @@ from pathlib import Path
 
 import against_kaldi
 import against_openfst
+import algebra
 import at_scale
 import equivalence
 import long_utterances
@@ -40,6 +41,7 @@ SECTIONS = {
     "pieces": Section("cpu", against_kaldi.pieces, against_kaldi.PIECES),
     "files": Section("cpu", against_openfst.files),
     "shapes": Section("cpu", against_openfst.shapes),
+    "algebra": Section("cpu", algebra.algebra),
     "gpu-search": Section("gpu", on_gpu.gpu_search, (on_gpu.FEW, on_gpu.BATCH, on_gpu.MANY)),
     "gpu-graph": Section("gpu", on_gpu.gpu_graph),
     "threads": Section("gpu", on_gpu.threads, (on_gpu.FEW, on_gpu.MANY)),

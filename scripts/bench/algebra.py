@@ -1,0 +1,56 @@
+"""The section that runs each operation beside OpenFst's or Kaldi's program."""
+
+from dataclasses import dataclass, replace
+
+from measure import MeasureError
+from results import Results, Target
+from workload import Workload
+
+# Run in out/algebra, which has links to every stage of the Kaldi recipe. They are not timed.
+INPUTS = [
+    "awk '{print $2, $2 ? $2 + 1 : 0}' words.txt > pairs.txt",
+    # The lexicon without its loop: acyclic, and its states out of order.
+    "fstprint L.fst | awk 'NF > 2 && !$2 {$2 = 1e7} NF > 2; END {print 1e7}' |"
+    " fstcompile > words.fst",
+]
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    ours: str
+    theirs: str
+    peer: str = "OpenFst"
+    gain: float = 2
+
+
+# Standard output goes to a file.
+OPERATIONS = [
+    Operation("topsort, acyclic L", "fsa-topsort words.fst", "fsttopsort words.fst"),
+    Operation("invert, TLG", "fsa-invert TLG.fst", "fstinvert TLG.fst"),
+    Operation("project, TLG", "fsa-project TLG.fst", "fstproject TLG.fst"),
+]
+
+
+def compare(work: Workload, out: Results, operation: Operation) -> None:
+    place = "cd out/algebra; export WEFT_DEVICE=cpu WEFT_NUM_THREADS=1"
+    ours = work.sh(f"{place}; {operation.ours} > result")
+    theirs = work.sh(f"{place}; {operation.theirs} > result")
+    ours, theirs = replace(ours, command=operation.ours), replace(theirs, command=operation.theirs)
+    runs = [ours, theirs]
+    time, memory = (operation.peer, theirs.cpu_seconds), (operation.peer, theirs.peak_megabytes)
+    out.add(operation.name, ours.cpu_seconds, "CPU s", runs, time, Target(gain=operation.gain))
+    out.add(f"{operation.name}: memory", ours.peak_megabytes, "MiB", runs, memory, Target(gain=1))
+
+
+def algebra(work: Workload, out: Results) -> None:
+    """every operation on the reference graphs, on one thread"""
+    work.kaldi_graph()
+    work.sh(f"mkdir out/algebra && cd out/algebra && ln -s ../../peer-{work.lm}/* .")
+    for command in INPUTS:
+        work.sh(f"cd out/algebra; {command}")
+    for operation in OPERATIONS:
+        try:
+            compare(work, out, operation)
+        except MeasureError as error:
+            out.errors[operation.name] = str(error)
