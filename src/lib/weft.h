@@ -15,6 +15,7 @@
 #include "weft/inspect.h"
 #include "weft/io.h"
 #include "weft/optimize.h"
+#include "weft/paths.h"
 #include "weft/queue.h"
 #include "weft/rational.h"
 #include "weft/recipes.h"

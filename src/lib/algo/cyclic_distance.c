@@ -1,15 +1,11 @@
 #include "algo/cyclic_distance.h"
 
+#include "algo/candidates.h"
 #include "base/context.h"
 
-enum { HEAP_CHILDREN = 4, TURNS_PER_REPORT = 1 << 16 };
+enum { TURNS_PER_REPORT = 1 << 16 };
 /* The relative gain below which a cycle of cost 0 could seem negative through rounding. */
 #define ROUNDING 1e-14
-
-typedef struct {
-  double distance;
-  int32_t state;
-} candidate;
 
 typedef struct {
   int32_t parent; /* the state whose arc gave the distance */
@@ -23,45 +19,11 @@ typedef struct {
   double *distances;
   int64_t *last_arcs;
   state_record *records;
-  VEC(candidate) heap; /* a candidate whose state has improved since is skipped */
+  candidate_heap heap; /* a candidate whose state has improved since is skipped */
   VEC(candidate) deferred;
   uint32_t round;
   int64_t turns;
 } search;
-
-static inline bool precedes(candidate a, candidate b) {
-  return a.distance < b.distance || (a.distance == b.distance && a.state < b.state);
-}
-
-static weft_status heap_push(search *work, candidate item) {
-  TRY(VEC_RESERVE(work->memory, work->heap, 1));
-  candidate *heap = work->heap.data;
-  int64_t place = work->heap.count++;
-  while (place > 0 && precedes(item, heap[(place - 1) / HEAP_CHILDREN])) {
-    heap[place] = heap[(place - 1) / HEAP_CHILDREN];
-    place = (place - 1) / HEAP_CHILDREN;
-  }
-  heap[place] = item;
-  return WEFT_OK;
-}
-
-static candidate heap_pop(search *work) {
-  candidate *heap = work->heap.data;
-  const int64_t count = --work->heap.count;
-  const candidate top = heap[0];
-  int64_t place = 0;
-  for (int64_t first = 1; first < count; first = HEAP_CHILDREN * place + 1) {
-    int64_t least = first;
-    for (int64_t child = first + 1; child < LESSER(first + HEAP_CHILDREN, count); child++) {
-      if (precedes(heap[child], heap[least])) least = child;
-    }
-    if (!precedes(heap[least], heap[count])) break;
-    heap[place] = heap[least];
-    place = least;
-  }
-  heap[place] = heap[count];
-  return top;
-}
 
 static weft_status take_turn(search *work, candidate from) {
   const weft_fsa *fsa = work->plan->fsa;
@@ -80,7 +42,7 @@ static weft_status take_turn(search *work, candidate from) {
     record->parent = from.state;
     if (work->last_arcs) work->last_arcs[to.state] = arc;
     TRY(record->round == work->round ? VEC_PUSH(work->memory, work->deferred, to)
-                                     : heap_push(work, to));
+                                     : heap_push(work->memory, &work->heap, to));
   }
   if (++work->turns % TURNS_PER_REPORT == 0) {
     report_progress(work->memory->ctx, "states searched", work->turns, 0);
@@ -95,6 +57,7 @@ static weft_status name_cycle(const search *work, int32_t member) {
     lowest = LESSER(lowest, state);
     state = work->records[state].parent;
   }
+  if (work->plan->on_negative_cycle) *work->plan->on_negative_cycle = lowest;
   return FAIL(work->memory->ctx, WEFT_ERROR_INPUT,
               "state %d lies on a cycle of negative cost (%" PRId64 " arc%s), so no path is best",
               lowest, length, length == 1 ? "" : "s");
@@ -118,10 +81,10 @@ static weft_status refuse_parent_cycle(const search *work) {
 static weft_status run_round(search *work) {
   work->round++;
   while (work->deferred.count > 0) {
-    TRY(heap_push(work, work->deferred.data[--work->deferred.count]));
+    TRY(heap_push(work->memory, &work->heap, work->deferred.data[--work->deferred.count]));
   }
   while (work->heap.count > 0) {
-    const candidate next = heap_pop(work);
+    const candidate next = heap_pop(&work->heap);
     if (next.distance == work->distances[next.state]) TRY(take_turn(work, next));
   }
   return WEFT_OK;
@@ -140,7 +103,7 @@ weft_status settle_distances(const distance_plan *plan, const entering_arcs *ent
   for (int32_t state = 0; state < num_states; state++) {
     work.records[state] = (state_record){WEFT_NO_STATE, 0};
     if (!plan->useful[state] || distances[state] == INFINITY) continue;
-    TRY(heap_push(&work, (candidate){distances[state], state}));
+    TRY(heap_push(&memory, &work.heap, (candidate){distances[state], state}));
   }
   /* Looking for a cycle takes a pass over the states, so as many turns must pay for it. */
   int64_t next_look = 0;

@@ -22,7 +22,7 @@ static weft_status rank(arena *memory, det_input *input, bool *has_cycle) {
   input->epsilon_rank = NULL;
   if (input->fsa->properties & WEFT_NO_INPUT_EPSILONS) return WEFT_OK;
   int32_t *ranks;
-  TRY(rank_epsilons(memory, input->fsa, &ranks, has_cycle));
+  TRY(rank_epsilons(memory, input->fsa, false, &ranks, has_cycle));
   input->epsilon_rank = ranks;
   return WEFT_OK;
 }

@@ -4,19 +4,35 @@
 #include "algo/reach.h"
 #include "algo/topsort.h"
 
+weft_status check_scales(weft_context *ctx, weft_scales scales) {
+  if (isfinite(scales.lm) && isfinite(scales.acoustic)) return WEFT_OK;
+  return FAIL(ctx, WEFT_ERROR_ARGUMENT, "the scales must be finite, not %g (LM) and %g (acoustic)",
+              scales.lm, scales.acoustic);
+}
+
+static weft_status plan_order(arena *memory, const weft_fsa *fsa, weft_scales scales,
+                              distance_plan *plan) {
+  TRY(check_scales(memory->ctx, scales));
+  *plan = (distance_plan){.memory = memory, .fsa = fsa, .scales = scales};
+  return find_topological_order(memory, fsa, &plan->order);
+}
+
 weft_status plan_distances(arena *memory, const weft_fsa *fsa, weft_scales scales,
                            distance_plan *plan) {
-  if (!isfinite(scales.lm) || !isfinite(scales.acoustic)) {
-    return FAIL(memory->ctx, WEFT_ERROR_ARGUMENT,
-                "the scales must be finite, not %g (LM) and %g (acoustic)", scales.lm,
-                scales.acoustic);
-  }
-  *plan = (distance_plan){.memory = memory, .fsa = fsa, .scales = scales};
-  TRY(find_topological_order(memory, fsa, &plan->order));
+  TRY(plan_order(memory, fsa, scales, plan));
   if (plan->order) return WEFT_OK;
   useful_states useful;
   TRY(find_useful_states(memory, fsa, false, &useful));
   plan->useful = useful.flags;
+  return WEFT_OK;
+}
+
+weft_status plan_all_distances(arena *memory, const weft_fsa *fsa, weft_scales scales,
+                               distance_plan *plan) {
+  TRY(plan_order(memory, fsa, scales, plan));
+  if (plan->order) return WEFT_OK;
+  TRY(ALLOC(memory, plan->useful, fsa->num_states));
+  memset(plan->useful, 1, (size_t)fsa->num_states);
   return WEFT_OK;
 }
 

@@ -6,6 +6,7 @@
 #ifndef WEFT_ALGO_DISTANCE_H
 #define WEFT_ALGO_DISTANCE_H
 
+#include "algo/distance_rule.h"
 #include "fsa/fsa.h"
 
 /* What both directions need to know of an FSA. */
@@ -15,10 +16,17 @@ typedef struct {
   weft_scales scales;
   int32_t *order;  /* topological, or NULL */
   uint8_t *useful; /* where there is no order: the flags of reach.h */
+  /* Unless NULL, gets the state that an error names; `last_arcs` then lead round its cycle. */
+  int32_t *on_negative_cycle;
 } distance_plan;
 
 weft_status plan_distances(arena *memory, const weft_fsa *fsa, weft_scales scales,
                            distance_plan *plan);
+/* The same for the distances of all states. A negative cycle is then an error if the start reaches
+ * it (forward), or if it reaches a final state (backward). */
+weft_status plan_all_distances(arena *memory, const weft_fsa *fsa, weft_scales scales,
+                               distance_plan *plan);
+weft_status check_scales(weft_context *ctx, weft_scales scales);
 
 /* From the start to each state. Unless `last_arcs` is NULL, it gets the arc by which the best path
  * enters each state, or -1; in an acyclic FSA, the lowest of several that tie. */
@@ -27,9 +35,7 @@ weft_status forward_distances(const distance_plan *plan, double **distances, int
 weft_status backward_distances(const distance_plan *plan, double **distances);
 
 static inline double planned_cost(const distance_plan *plan, float graph, int64_t slot) {
-  const float acoustic = plan->fsa->acoustic ? plan->fsa->acoustic[slot] : 0;
-  if (graph == INFINITY || acoustic == INFINITY) return INFINITY;
-  return (double)plan->scales.lm * graph + (double)plan->scales.acoustic * acoustic;
+  return weighed_cost(plan->scales, graph, plan->fsa->acoustic ? plan->fsa->acoustic[slot] : 0);
 }
 
 static inline double planned_arc_cost(const distance_plan *plan, int64_t arc) {

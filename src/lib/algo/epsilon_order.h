@@ -2,11 +2,8 @@
 #ifndef WEFT_ALGO_EPSILON_ORDER_H
 #define WEFT_ALGO_EPSILON_ORDER_H
 
+#include "algo/components.h"
 #include "algo/determinize.h"
-
-/* Numbers the strongly connected components of the input-epsilon arcs (Tarjan 1972), in linear
- * time. A state without such arcs has rank 0; an arc between components leads to a lower rank. */
-weft_status rank_epsilons(arena *memory, const weft_fsa *fsa, int32_t **ranks, bool *has_cycle);
 
 static inline bool is_on_epsilon_cycle(const int32_t *ranks, int32_t source, weft_arc arc) {
   return arc.ilabel == WEFT_EPSILON && ranks[source] == ranks[arc.next];

@@ -11,7 +11,7 @@ typedef struct {
   int64_t *arcs;
 } entering_arcs;
 
-/* Lists the arcs of finite cost that leave the states that `sources` flags. */
+/* Lists the arcs of finite cost that leave the states that `sources` flags; NULL flags all. */
 weft_status find_entering_arcs(arena *memory, const weft_fsa *fsa, const uint8_t *sources,
                                entering_arcs *out);
 

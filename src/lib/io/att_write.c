@@ -4,17 +4,13 @@
 #include "io/digits.h"
 #include "io/pieces.h"
 
-enum { OPENFST_PRECISION = 9, KALDI_PRECISION = 6, LINE_ROOM = 4 * DIGITS_ROOM };
+enum { KALDI_PRECISION = 6, LINE_ROOM = 4 * DIGITS_ROOM };
 
 typedef struct {
   int precision;
   int num_labels;
   const weft_symbols *symbols[2]; /* by column */
 } text_style;
-
-static char *put_cost(char *at, float cost, int precision) {
-  return cost == INFINITY ? stpcpy(at, "Infinity") : put_float(at, cost, precision);
-}
 
 /* Ends a line. A weight that costs nothing is left out. */
 static inline void write_weight(output *out, const weft_fsa *fsa, const text_style *style,

@@ -5,7 +5,7 @@
 
 #include "base/portable.h"
 
-enum { DIGITS_ROOM = 32 };
+enum { DIGITS_ROOM = 32, OPENFST_PRECISION = 9 };
 
 /* Eight digits, the first in the lowest byte, by halving all the lanes of one word at once. */
 static inline uint64_t spread_digits(uint32_t below_1e8) {
@@ -38,5 +38,9 @@ static inline char *put_int(char *at, int32_t value) {
 
 /* "%.*g", with a precision from 1 to 9. */
 char *put_float(char *at, float value, int precision);
+
+static inline char *put_cost(char *at, float cost, int precision) {
+  return cost == INFINITY ? stpcpy(at, "Infinity") : put_float(at, cost, precision);
+}
 
 #endif
