@@ -15,11 +15,8 @@
 
 namespace cg = cooperative_groups;
 
-#ifndef SEARCH_THREADS
-#define SEARCH_THREADS 1024
-#endif
-constexpr uint32_t THREADS = SEARCH_THREADS;
-constexpr uint32_t BLOCKS_PER_MULTIPROCESSOR = 1024 / THREADS;
+/* One block fills a multiprocessor: two of half the size have too little shared memory each. */
+constexpr uint32_t THREADS = 1024;
 constexpr uint32_t WARP = 32;
 /* Loads that a thread has in flight: the search waits on memory far more than it computes. */
 constexpr uint32_t BATCH = 4;
@@ -75,14 +72,41 @@ DEVICE_INLINE bool is_leader() {
   return threadIdx.x == 0;
 }
 
+DEVICE_INLINE uint32_t lane_index() {
+  return threadIdx.x % WARP;
+}
+
+DEVICE_INLINE uint32_t lanes_below(uint32_t mask) {
+  return __popc(mask & ((1U << lane_index()) - 1));
+}
+
+/* The job's pointers are read from shared memory, so the compiler must be told where they lead. */
+template <typename T>
+DEVICE_INLINE T *in_global(T *pointer) {
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+DEVICE_INLINE void prefetch(const void *address) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
+}
+
+/* Called by a whole warp: gives each lane that wants one the next place in a list. */
+DEVICE_INLINE uint32_t take_place(uint32_t *count, bool wants) {
+  const uint32_t wanting = this_warp().ballot(wants);
+  if (wanting == 0) return 0;
+  const uint32_t first = lane_index() == 0 ? atomicAdd(count, __popc(wanting)) : 0;
+  return this_warp().shfl(first, 0) + lanes_below(wanting);
+}
+
 DEVICE_INLINE void block_min(uint32_t *least, uint32_t value) {
   value = cg::reduce(this_warp(), value, cg::less<uint32_t>());
-  if (threadIdx.x % WARP == 0) atomicMin(least, value);
+  if (lane_index() == 0) atomicMin(least, value);
 }
 
 DEVICE_INLINE void block_add(uint32_t *sum, uint32_t value) {
   value = cg::reduce(this_warp(), value, cg::plus<uint32_t>());
-  if (threadIdx.x % WARP == 0) atomicAdd(sum, value);
+  if (lane_index() == 0) atomicAdd(sum, value);
 }
 
 /* `count` is a multiple of 4. */

@@ -10,10 +10,9 @@
  * look at the graph, and keys order as states do. */
 struct device_graph {
   uint32_t start_key;
-  const uint32_t *offsets;
+  const state_offsets *offsets;
   const weft_arc *arcs; /* `ilabel` is the column, or -1, and `next` a key */
   const float *finals;
-  const uint32_t *epsilon_offsets;
   const epsilon_arc *epsilons; /* `next` is a key */
 };
 
@@ -50,7 +49,7 @@ struct alignas(8) improvement {
 };
 
 /* The buffers that can run short. */
-enum channel_buffer { LINKS, FRAMES, CANDIDATES, SLOTS, ACTIVE, RESULTS, NUM_BUFFERS };
+enum channel_buffer { LINKS, FRAMES, CANDIDATES, QUEUE, SLOTS, ACTIVE, RESULTS, NUM_BUFFERS };
 
 struct channel_buffers {
   device_link *links;
@@ -58,8 +57,9 @@ struct channel_buffers {
   device_frame *frames;
   device_link *candidates;
   float *candidate_acoustics;
-  improvement *queue;  /* as long as `candidates` */
-  uint32_t *tables[2]; /* keys, then cost ranks; one has the last frame, the other is scratch */
+  improvement *queue;
+  uint32_t
+      *table; /* the last frame's keys and then its cost ranks, until the next frame has a token */
   active_token *active;
   lattice_link *results;
   uint32_t capacity[NUM_BUFFERS];
@@ -75,9 +75,10 @@ struct channel_state {
   uint32_t active;
   uint32_t active_arcs;
   uint32_t slots; /* of the last frame */
-  uint32_t side;  /* which of `tables` has it */
-  uint32_t best_key;
+  uint32_t most_slots;
   uint32_t best_slot;
+  uint32_t best_first_arc;
+  uint32_t best_arcs;
   float beam;
   search_facts facts;
 };

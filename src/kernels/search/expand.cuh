@@ -3,6 +3,8 @@
 #ifndef WEFT_KERNELS_SEARCH_EXPAND_CUH
 #define WEFT_KERNELS_SEARCH_EXPAND_CUH
 
+#include <cuda_pipeline_primitives.h>
+
 #include "search/block.cuh"
 
 /* Active tokens in shared memory. Their arcs are those counted from `begin` up to `end`. */
@@ -25,25 +27,18 @@ DEVICE_INLINE float score_of(const float *row, const weft_arc &arc) {
   return arc.ilabel >= 0 ? row[arc.ilabel] : -INFINITY;
 }
 
-/* The least candidate is seldom far below these, so most others can be rejected at once. */
-DEVICE_INLINE void try_best_token(block &self, const float *row) {
-  const device_graph &graph = self.job.graph;
-  const uint32_t state = self.job.state.best_key / 2;
-  const uint32_t first = __ldg(&graph.offsets[state]);
-  const uint32_t count = __ldg(&graph.offsets[state + 1]) - first;
-  float least = INFINITY;
-  for (uint64_t i = threadIdx.x; i < count; i += THREADS) {
-    const weft_arc arc = load_arc(graph.arcs, first + i);
-    least = LESSER(least,
-                   candidate_cost(0, arc.cost, acoustic_cost(self.settings, score_of(row, arc))));
-  }
-  block_min(&self.now.least, float_rank(least));
+/* One arc of the best token for each thread. The least candidate is seldom far below these, so most
+ * others can be rejected at once. */
+DEVICE_INLINE weft_arc load_promising_arc(const block &self) {
+  const channel_state &state = self.job.state;
+  if (state.best_arcs == 0) return {-1, 0, 0, 0};
+  return load_arc(self.job.graph.arcs, state.best_first_arc + threadIdx.x % state.best_arcs);
 }
 
 /* Takes the first half of the area. */
 DEVICE_INLINE token_tile stage_tokens(block &self, uint32_t first) {
   const channel_state &state = self.job.state;
-  const active_token *active = self.job.buffers.active + first;
+  const active_token *active = in_global(self.job.buffers.active) + first;
   const uint32_t room = self.area_slots / 4;
   token_tile tile = {area,
                      area + room,
@@ -54,7 +49,7 @@ DEVICE_INLINE token_tile stage_tokens(block &self, uint32_t first) {
                      state.active_arcs};
   if (first > 0) tile.begin = active[0].start;
   if (first + tile.count < state.active) tile.end = active[tile.count].start;
-#pragma unroll 2
+#pragma unroll 4
   for (uint32_t i = threadIdx.x; i < tile.count; i += THREADS) {
     const active_token token = active[i];
     tile.starts[i] = token.start;
@@ -68,7 +63,7 @@ DEVICE_INLINE token_tile stage_tokens(block &self, uint32_t first) {
 /* The last token that starts at or before `position`, by a search in which the lanes split the
  * range 32 ways. */
 DEVICE_INLINE uint32_t owner_of(const token_tile &tile, uint32_t position) {
-  const uint32_t lane = threadIdx.x % WARP;
+  const uint32_t lane = lane_index();
   uint32_t owner = 0;
   for (uint32_t stride = WARP * WARP; stride > 0; stride /= WARP) {
     const uint32_t tried = owner + (lane + 1) * stride;
@@ -81,11 +76,11 @@ DEVICE_INLINE uint32_t owner_of(const token_tile &tile, uint32_t position) {
 /* The owner of the arc at `position` + lane. Moves `owner` from `position` on by 32 arcs. Every
  * token has an arc, so no more than 32 start among those. */
 DEVICE_INLINE uint32_t next_owners(const token_tile &tile, uint32_t position, uint32_t &owner) {
-  const uint32_t lane = threadIdx.x % WARP;
+  const uint32_t lane = lane_index();
   const uint32_t later = owner + 1 + lane;
   const uint32_t gap = later < tile.count ? tile.starts[later] - position - 1 : WARP;
   const uint32_t ends = cg::reduce(this_warp(), gap < WARP ? 1U << gap : 0, cg::bit_or<uint32_t>());
-  const uint32_t own = owner + __popc(ends & ((1U << lane) - 1));
+  const uint32_t own = owner + lanes_below(ends);
   owner += __popc(ends);
   return own;
 }
@@ -102,7 +97,7 @@ struct arc_batch {
  * only counted. */
 DEVICE_INLINE void keep_candidates(block &self, const token_tile &tile, const arc_batch &batch) {
   const channel_buffers &buffers = self.job.buffers;
-  const uint32_t lane = threadIdx.x % WARP;
+  const uint32_t lane = lane_index();
   float least = INFINITY;
   for (const float cost : batch.costs) {
     least = LESSER(least, cost);
@@ -123,19 +118,20 @@ DEVICE_INLINE void keep_candidates(block &self, const token_tile &tile, const ar
   if (first + count > buffers.capacity[CANDIDATES]) return;
 #pragma unroll
   for (uint32_t i = 0; i < BATCH; i++) {
-    const uint32_t at = first + __popc(kept[i] & ((1U << lane) - 1));
+    const uint32_t at = first + lanes_below(kept[i]);
     first += __popc(kept[i]);
     if (!(kept[i] >> lane & 1)) continue;
-    buffers.candidates[at] = {tile.slots[batch.owners[i]], batch.keys[i], batch.indices[i],
-                              batch.costs[i]};
-    buffers.candidate_acoustics[at] = -batch.scores[i];
+    in_global(buffers.candidates)[at] = {tile.slots[batch.owners[i]], batch.keys[i],
+                                         batch.indices[i], batch.costs[i]};
+    in_global(buffers.candidate_acoustics)[at] = -batch.scores[i];
+    prefetch(&self.job.graph.offsets[batch.keys[i] / 2]);
   }
 }
 
 DEVICE_INLINE void expand_tile(block &self, const token_tile &tile, const float *row) {
   const weft_arc *graph_arcs = self.job.graph.arcs;
   const search_settings settings = self.settings;
-  const uint32_t lane = threadIdx.x % WARP;
+  const uint32_t lane = lane_index();
   const uint32_t total = tile.end - tile.begin;
   const uint32_t share = ((total - 1) / THREADS + 1) * WARP;
   const uint64_t before = static_cast<uint64_t>(share) * (threadIdx.x / WARP);
@@ -166,16 +162,22 @@ DEVICE_INLINE void expand_tile(block &self, const token_tile &tile, const float 
 /* Leaves in `self.now` the least candidate and how many were stored; some of those lie above the
  * final cutoff. */
 DEVICE_INLINE void gather_candidates(block &self, const float *row) {
+  if (self.job.state.active == 0) return;
   const uint32_t columns = self.job.columns;
   float *staged_row = reinterpret_cast<float *>(area) + self.area_slots;
   const bool row_fits = columns <= self.area_slots;
+  const weft_arc promising = load_promising_arc(self);
   for (uint32_t column = threadIdx.x; row_fits && column < columns; column += THREADS) {
-    staged_row[column] = __ldg(&row[column]);
+    __pipeline_memcpy_async(&staged_row[column], &row[column], sizeof(float));
   }
+  __pipeline_commit();
   for (uint32_t first = 0; first < self.job.state.active;) {
     const token_tile tile = stage_tokens(self, first);
-    if (first == 0) try_best_token(self, row);
+    __pipeline_wait_prior(0);
     __syncthreads();
+    const float score = score_of(row_fits ? staged_row : row, promising);
+    block_min(&self.now.least,
+              float_rank(candidate_cost(0, promising.cost, acoustic_cost(self.settings, score))));
     if (row_fits) {
       expand_tile(self, tile, staged_row);
     } else {

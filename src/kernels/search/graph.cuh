@@ -7,10 +7,9 @@
 
 struct gpu_search_graph {
   device_graph view;
-  buffer<uint32_t> offsets;
+  buffer<state_offsets> offsets;
   buffer<weft_arc> arcs;
   buffer<float> finals;
-  buffer<uint32_t> epsilon_offsets;
   buffer<epsilon_arc> epsilons;
 
   /* Ready for any stream when this returns. */

@@ -5,12 +5,10 @@
 
 namespace {
 
-/* Some 2 ms. Then the block makes way, and the host fills the channels that have come free. */
-constexpr long long TIME_SLICE_CYCLES = 4000000;
-#ifndef SEARCH_SHARED
-#define SEARCH_SHARED 228
-#endif
-constexpr int MOST_SHARED_BYTES = SEARCH_SHARED << 10;
+/* Some 4 ms. Then the block makes way, and the host fills the channels that have come free. */
+constexpr long long TIME_SLICE_CYCLES = 8000000;
+/* The rest of a multiprocessor's fast memory is worth more as a cache. */
+constexpr int MOST_SHARED_BYTES = 164 << 10;
 constexpr uint32_t SPARE_SLOTS = 512;
 
 enum frame_result { FRAME_DONE, FRAME_SHORT, FRAME_TABLE_FULL };
@@ -26,8 +24,7 @@ __device__ __forceinline__ void commit_frame(block &self, uint32_t slots, uint32
   state.active = static_cast<uint32_t>(now.active >> 32);
   state.active_arcs = static_cast<uint32_t>(now.active);
   state.slots = slots;
-  state.side = 1 - state.side;
-  state.best_key = now.best_key;
+  state.most_slots = GREATER(state.most_slots, slots);
   state.beam = next_beam(self.settings, now.tokens, now.within, float_from_rank(now.last) - best);
 }
 
@@ -42,6 +39,7 @@ __device__ __forceinline__ frame_result close_frame(block &self, const token_tab
   insert_candidates(self, table, emitted, cutoff);
   follow_epsilons(self, table, cutoff);
   if (!has_room(self, CANDIDATES, now.candidates)) return FRAME_SHORT;
+  if (!has_room(self, QUEUE, now.queued)) return FRAME_SHORT;
   if (now.is_table_full) return FRAME_TABLE_FULL;
   if (!has_room(self, LINKS, static_cast<uint64_t>(first_link) + now.candidates))
     return FRAME_SHORT;
@@ -100,6 +98,16 @@ __device__ __forceinline__ void open_frame(block &self) {
   gather_candidates(self, job.scores + static_cast<int64_t>(job.rows_done) * job.columns);
 }
 
+/* A table may be fuller if that keeps it in shared memory, or in the buffer that there is. */
+__device__ __forceinline__ uint64_t choose_slots(const block &self, uint64_t emitted,
+                                                 uint64_t least) {
+  const uint64_t roomy = GREATER((2 * emitted + SPARE_SLOTS) & ~3ULL, least);
+  const uint64_t tight = GREATER(emitted + emitted / 2, least);
+  if (tight <= self.area_slots) return LESSER(roomy, self.area_slots);
+  const uint32_t capacity = self.job.buffers.capacity[SLOTS];
+  return tight <= capacity ? LESSER(roomy, capacity) : roomy;
+}
+
 /* Returns false after a shortage. Inserting spoils the candidates, so a table that proves too small
  * means gathering them again. */
 __device__ __forceinline__ bool search_frame(block &self) {
@@ -118,16 +126,13 @@ __device__ __forceinline__ bool search_frame(block &self) {
     if (!has_room(self, CANDIDATES, emitted) || !make_room_for_links(self, emitted, cutoff)) {
       return false;
     }
-    uint64_t slots = GREATER((2ULL * emitted + SPARE_SLOTS) & ~3ULL, least_slots);
-    if (least_slots <= self.area_slots && emitted + emitted / 3 <= self.area_slots) {
-      slots = LESSER(slots, self.area_slots);
-    }
+    const uint64_t slots = choose_slots(self, emitted, least_slots);
     if (!has_room(self, SLOTS, slots)) return false;
-    uint32_t *spare = job.buffers.tables[1 - job.state.side];
+    uint32_t *saved = in_global(job.buffers.table);
     const frame_result result =
         slots <= self.area_slots
-            ? close_frame(self, table_at(area, slots), emitted, cutoff, spare)
-            : close_frame(self, table_at(spare, slots), emitted, cutoff, nullptr);
+            ? close_frame(self, table_at(area, slots), emitted, cutoff, saved)
+            : close_frame(self, table_at(saved, slots), emitted, cutoff, nullptr);
     if (result == FRAME_DONE && is_leader()) job.rows_done += reads_row;
     if (result != FRAME_TABLE_FULL) return result == FRAME_DONE;
     least_slots = 2 * slots;
@@ -154,7 +159,7 @@ __device__ __forceinline__ void copy_job(channel_job *to, const channel_job *fro
       reinterpret_cast<const uint64_t *>(from)[threadIdx.x];
 }
 
-__global__ void __launch_bounds__(THREADS, BLOCKS_PER_MULTIPROCESSOR)
+__global__ void __launch_bounds__(THREADS, 1)
     search_channels(search_launch launch, channel_job *jobs) {
   block &self = shared_block();
   copy_job(&self.job, &jobs[blockIdx.x]);
@@ -180,8 +185,7 @@ weft_status prepare_search_kernel(int device, search_launch *launch, gpu_error *
            cudaDeviceGetAttribute(&reserved, cudaDevAttrReservedSharedMemoryPerBlock, device));
   CUDA_TRY(error, cudaFuncGetAttributes(&kernel, search_channels));
   available = LESSER(available, MOST_SHARED_BYTES);
-  launch->shared_bytes =
-      available / BLOCKS_PER_MULTIPROCESSOR - reserved - static_cast<int>(kernel.sharedSizeBytes);
+  launch->shared_bytes = available - reserved - static_cast<int>(kernel.sharedSizeBytes);
   CUDA_TRY(error, cudaFuncSetAttribute(search_channels, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                        launch->shared_bytes));
   return WEFT_OK;

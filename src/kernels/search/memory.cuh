@@ -5,28 +5,21 @@
 #include "primitives/buffer.cuh"
 #include "search/channel.cuh"
 
+/* One block has every buffer at its usual size. One that outgrows that moves to a block of its own,
+ * until the utterance ends. */
 class channel_memory {
  public:
-  /* Sets the usual sizes for a new utterance, giving back what an earlier one grew. */
+  /* For a new utterance. */
   weft_status reset(gpu_lane &lane);
   /* Keeps the contents. */
   weft_status grow(gpu_lane &lane, channel_buffer which, uint64_t needed);
   channel_buffers view() const;
 
-  buffer<lattice_link> results;
-
  private:
-  weft_status resize(gpu_lane &lane, channel_buffer which, int64_t count);
-
+  buffer<char> usual_;
+  buffer<char> grown_[NUM_BUFFERS];
+  char *begin_[NUM_BUFFERS] = {};
   int64_t capacity_[NUM_BUFFERS] = {};
-  buffer<device_link> links_;
-  buffer<float> link_acoustics_;
-  buffer<device_frame> frames_;
-  buffer<device_link> candidates_;
-  buffer<float> candidate_acoustics_;
-  buffer<improvement> queue_;
-  buffer<uint32_t> tables_[2];
-  buffer<active_token> active_;
 };
 
 #endif

@@ -5,17 +5,27 @@
 
 #include "search/block.cuh"
 
-/* Where a frame's extra costs are kept; neighbouring frames get different halves. */
-DEVICE_INLINE uint32_t *extras_of(const block &self, uint32_t frame, uint32_t slots) {
-  const channel_buffers &buffers = self.job.buffers;
+/* Where a frame's extra costs are kept; neighbouring frames get different halves. `spill` is a
+ * buffer that is idle, with two words for each slot. */
+DEVICE_INLINE uint32_t *extras_of(const block &self, uint32_t *spill, uint32_t frame,
+                                  uint32_t slots) {
   if (slots <= self.area_slots) return area + frame % 2 * self.area_slots;
-  return buffers.tables[1 - self.job.state.side] + frame % 2 * buffers.capacity[SLOTS];
+  return spill + frame % 2 * self.job.state.most_slots;
 }
 
-DEVICE_INLINE uint32_t *clear_extras(const block &self, uint32_t frame, uint32_t slots) {
-  uint32_t *extras = extras_of(self, frame, slots);
+DEVICE_INLINE uint32_t *clear_extras(const block &self, uint32_t *spill, uint32_t frame,
+                                     uint32_t slots) {
+  uint32_t *extras = extras_of(self, spill, frame, slots);
   fill_words(extras, slots, float_bits(INFINITY));
   return extras;
+}
+
+/* Those before `end`, as many as several frames have. Old links have left the cache. */
+DEVICE_INLINE void prefetch_links(const block &self, uint32_t end) {
+  const uint32_t back = (threadIdx.x + 1) * 128 / sizeof(device_link);
+  if (back > end) return;
+  prefetch(&self.job.buffers.links[end - back]);
+  if (threadIdx.x % 4 == 0) prefetch(&self.job.buffers.link_acoustics[end - back]);
 }
 
 DEVICE_INLINE void spread_over_epsilons(block &self, uint32_t begin, uint32_t end,
@@ -39,23 +49,30 @@ DEVICE_INLINE void spread_over_epsilons(block &self, uint32_t begin, uint32_t en
 DEVICE_INLINE uint32_t keep_links(block &self, uint32_t begin, uint32_t end, uint32_t top,
                                   const uint32_t *extras, uint32_t *source_extras) {
   const channel_buffers &buffers = self.job.buffers;
+  device_link *links = in_global(buffers.links);
+  float *acoustics = in_global(buffers.link_acoustics);
+  device_link coming = {};
+  float coming_acoustic = 0;
+  if (threadIdx.x < end - begin) {
+    coming = links[end - 1 - threadIdx.x];
+    coming_acoustic = acoustics[end - 1 - threadIdx.x];
+  }
   for (uint32_t left = end - begin; left > 0; left -= LESSER(left, THREADS)) {
-    const uint32_t index = begin + left - 1 - threadIdx.x;
-    device_link link = {};
-    float acoustic = 0;
-    float extra = INFINITY;
-    if (threadIdx.x < left) {
-      link = buffers.links[index];
-      acoustic = buffers.link_acoustics[index];
-      extra = link.slack + float_from_bits(extras[link.target]);
+    const device_link link = coming;
+    const float acoustic = coming_acoustic;
+    if (threadIdx.x + THREADS < left) {
+      coming = links[begin + left - 1 - threadIdx.x - THREADS];
+      coming_acoustic = acoustics[begin + left - 1 - threadIdx.x - THREADS];
     }
+    const float extra =
+        threadIdx.x < left ? link.slack + float_from_bits(extras[link.target]) : INFINITY;
     const bool is_kept = extra <= self.settings.lattice_beam;
     top -= __syncthreads_count(is_kept);
+    const uint32_t at = self.job.state.links - 1 - take_place(&self.cursor, is_kept);
     if (!is_kept) continue;
     if (source_extras) atomicMin(&source_extras[link.source], float_bits(extra));
-    const uint32_t at = atomicSub(&self.cursor, 1) - 1;
-    buffers.links[at] = link;
-    buffers.link_acoustics[at] = acoustic;
+    links[at] = link;
+    acoustics[at] = acoustic;
   }
   return top;
 }
@@ -86,21 +103,23 @@ DEVICE_INLINE void move_down(block &self, uint32_t oldest, uint32_t from, uint32
 }
 
 /* Takes the last frame's extra costs from extras_of, and may stop among the first `old_frames`. */
-static __device__ __noinline__ void prune_links(uint32_t old_frames) {
+static __device__ __noinline__ void prune_links(uint32_t *spill, uint32_t old_frames) {
   block &self = shared_block();
   device_frame *frames = self.job.buffers.frames;
   uint32_t index = self.job.state.frames;
   uint32_t end = self.job.state.links;
   uint32_t top = end;
   device_frame earlier = frames[index - 1];
-  if (is_leader()) self.cursor = top;
+  if (is_leader()) self.cursor = 0;
   __syncthreads();
   for (int settled = 0; index > 0 && settled < SETTLED_FRAMES;) {
     const device_frame frame = earlier;
-    uint32_t *extras = extras_of(self, --index, frame.slots);
+    uint32_t *extras = extras_of(self, spill, --index, frame.slots);
     if (index > 0) earlier = frames[index - 1];
+    prefetch_links(self, frame.first);
     spread_over_epsilons(self, frame.first_epsilon, end, extras);
-    uint32_t *source_extras = index > 0 ? clear_extras(self, index - 1, earlier.slots) : nullptr;
+    uint32_t *source_extras =
+        index > 0 ? clear_extras(self, spill, index - 1, earlier.slots) : nullptr;
     const uint32_t first_epsilon = keep_links(self, frame.first_epsilon, end, top, extras, nullptr);
     const uint32_t first =
         keep_links(self, frame.first, frame.first_epsilon, first_epsilon, extras, source_extras);
@@ -117,13 +136,13 @@ static __device__ __noinline__ void prune_links(uint32_t old_frames) {
 /* Prunes between two frames, when only the sources of the next one's candidates can lead on. */
 DEVICE_INLINE void prune_early(block &self, uint32_t candidates, float cutoff) {
   const channel_state &state = self.job.state;
-  uint32_t *extras = clear_extras(self, state.frames - 1, state.slots);
+  uint32_t *extras = clear_extras(self, self.job.buffers.table, state.frames - 1, state.slots);
   __syncthreads();
   for (uint32_t i = threadIdx.x; i < candidates; i += THREADS) {
     const device_link link = self.job.buffers.candidates[i];
     if (link.slack <= cutoff) atomicMin(&extras[link.source], 0);
   }
-  prune_links(state.pruned_frames);
+  prune_links(self.job.buffers.table, state.pruned_frames);
 }
 
 #endif

@@ -19,7 +19,7 @@ DEVICE_INLINE lattice_link exported(const block &self, uint32_t frame, uint32_t 
 /* The cost of ending at a slot of the last frame. */
 DEVICE_INLINE float ending_cost(const block &self, uint32_t slot, bool is_partial) {
   const channel_state &state = self.job.state;
-  const token_table table = table_at(self.job.buffers.tables[state.side], state.slots);
+  const token_table table = table_at(self.job.buffers.table, state.slots);
   if (table.keys[slot] == EMPTY) return INFINITY;
   const float cost = float_from_rank(table.ranks[slot]);
   return is_partial ? cost : cost + self.job.graph.finals[table.keys[slot] / 2];
@@ -43,9 +43,12 @@ static __device__ __noinline__ bool export_lattice() {
   block &self = shared_block();
   channel_state &state = self.job.state;
   const channel_buffers &buffers = self.job.buffers;
+  constexpr uint32_t SLOTS_PER_CANDIDATE = sizeof(device_link) / (2 * sizeof(uint32_t));
+  if (!has_room(self, CANDIDATES, state.most_slots / SLOTS_PER_CANDIDATE)) return false;
+  uint32_t *spill = reinterpret_cast<uint32_t *>(buffers.candidates);
   const bool is_partial = state.facts.is_stuck || best_ending(self, false) == INFINITY;
   const float best = best_ending(self, is_partial);
-  uint32_t *extras = extras_of(self, state.frames - 1, state.slots);
+  uint32_t *extras = extras_of(self, spill, state.frames - 1, state.slots);
   uint32_t finals = 0;
   for (uint32_t slot = threadIdx.x; slot < state.slots; slot += THREADS) {
     const float extra = ending_cost(self, slot, is_partial) - best;
@@ -53,11 +56,11 @@ static __device__ __noinline__ bool export_lattice() {
     finals += extra <= self.settings.lattice_beam;
   }
   block_add(&self.now.tokens, finals);
-  prune_links(0);
+  prune_links(spill, 0);
   if (!has_room(self, RESULTS, static_cast<uint64_t>(state.links) + self.now.tokens)) return false;
   for (uint32_t frame = threadIdx.x / WARP; frame < state.frames; frame += THREADS / WARP) {
     const uint32_t end = end_of_frame(self, frame);
-    for (uint32_t i = buffers.frames[frame].first + threadIdx.x % WARP; i < end; i += WARP) {
+    for (uint32_t i = buffers.frames[frame].first + lane_index(); i < end; i += WARP) {
       buffers.results[i] = exported(self, frame, i);
     }
   }

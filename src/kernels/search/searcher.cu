@@ -16,6 +16,7 @@ struct channel {
   channel_memory memory;
   channel_state state = {};
   int64_t num_results = 0;
+  const lattice_link *staged_results = nullptr; /* on the host, if there was room */
 };
 
 /* Host memory that the GPU can reach. */
@@ -45,8 +46,8 @@ struct gpu_searcher {
   search_launch launch = {};
   int num_channels = 0;
   std::unique_ptr<channel[]> channels;
-  pinned_array<channel_job> jobs; /* of the busy channels, in their order */
-  pinned_array<float> packed_scores;
+  pinned_array<channel_job> jobs;    /* of the busy channels, in their order */
+  pinned_array<float> packed_scores; /* after the launch, results pass through it */
   buffer<float> scores;
 };
 
@@ -143,12 +144,41 @@ channel_job make_job(gpu_searcher *self, const channel &own, const channel_task 
 weft_status take_answer(gpu_searcher *self, const channel_job &job, channel &own,
                         channel_task *task) {
   own.state = job.state;
-  own.num_results = task->num_links = job.num_results;
+  task->num_links = job.num_results;
   task->facts = job.state.facts;
   task->scores += static_cast<int64_t>(job.rows_done) * job.columns;
   task->rows -= job.rows_done;
   task->is_busy = !job.is_done;
   return job.needed > 0 ? own.memory.grow(self->lane, job.short_buffer, job.needed) : WEFT_OK;
+}
+
+/* One wait for all the results of a step, not one for each. */
+weft_status stage_results(gpu_searcher *self, channel &own, const channel_job &job,
+                          int64_t *staged) {
+  own.num_results = job.num_results;
+  const int64_t words =
+      own.num_results * static_cast<int64_t>(sizeof(lattice_link) / sizeof(float));
+  own.staged_results = nullptr;
+  if (words == 0 || *staged + words > self->packed_scores.size) return WEFT_OK;
+  float *place = self->packed_scores.data + *staged;
+  CUDA_TRY(self->lane.error,
+           cudaMemcpyAsync(place, own.memory.view().results, words * sizeof(float),
+                           cudaMemcpyDeviceToHost, self->lane.stream));
+  own.staged_results = reinterpret_cast<const lattice_link *>(place);
+  *staged += words;
+  return WEFT_OK;
+}
+
+weft_status take_answers(gpu_searcher *self, channel_task *tasks) {
+  const channel_job *job = self->jobs.data;
+  int64_t staged = 0;
+  for (int index = 0; index < self->num_channels; index++) {
+    if (!tasks[index].is_busy) continue;
+    TRY(stage_results(self, self->channels[index], *job, &staged));
+    const weft_status status = take_answer(self, *job++, self->channels[index], &tasks[index]);
+    if (status != WEFT_OK) fail_task(self, index, &tasks[index], status);
+  }
+  return staged > 0 ? self->lane.wait() : WEFT_OK;
 }
 
 weft_status step(gpu_searcher *self, channel_task *tasks) {
@@ -172,18 +202,16 @@ weft_status step(gpu_searcher *self, channel_task *tasks) {
   }
   launch_search_kernel(self->launch, self->jobs.data, count, self->lane.stream);
   TRY(self->lane.wait());
-  const channel_job *job = self->jobs.data;
-  for (int index = 0; index < self->num_channels; index++) {
-    if (!tasks[index].is_busy) continue;
-    const weft_status status = take_answer(self, *job++, self->channels[index], &tasks[index]);
-    if (status != WEFT_OK) fail_task(self, index, &tasks[index], status);
-  }
-  return WEFT_OK;
+  return take_answers(self, tasks);
 }
 
 weft_status fetch(gpu_searcher *self, int index, lattice_link *links) {
   const channel &own = self->channels[index];
-  return own.memory.results.download(links, 0, own.num_results);
+  if (!own.staged_results) {
+    return self->lane.download(links, own.memory.view().results, own.num_results * sizeof *links);
+  }
+  std::copy_n(own.staged_results, own.num_results, links);
+  return WEFT_OK;
 }
 
 int64_t peak_bytes(gpu_searcher *self, const gpu_search_graph *graph) {

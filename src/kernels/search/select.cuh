@@ -75,15 +75,15 @@ DEVICE_INLINE uint64_t select_bound(block &self, const token_table &table, uint6
  * of arcs before it, so the two rise together. */
 DEVICE_INLINE void list_batch(block &self, const slot_batch &batch, uint32_t first_slot,
                               uint64_t bound, float best) {
-  const uint32_t *offsets = self.job.graph.offsets;
+  const state_offsets *offsets = self.job.graph.offsets;
   uint32_t firsts[4];
   uint32_t ends[4];
   uint32_t last = 0;
 #pragma unroll
   for (uint32_t i = 0; i < 4; i++) {
     const bool is_kept = token_key(batch.ranks[i], batch.keys[i]) <= bound;
-    firsts[i] = is_kept ? __ldg(&offsets[batch.keys[i] / 2]) : 0;
-    ends[i] = is_kept ? __ldg(&offsets[batch.keys[i] / 2 + 1]) : 0;
+    firsts[i] = is_kept ? __ldg(&offsets[batch.keys[i] / 2].arc) : 0;
+    ends[i] = is_kept ? __ldg(&offsets[batch.keys[i] / 2 + 1].arc) : 0;
     last = is_kept ? GREATER(last, batch.ranks[i]) : last;
   }
   last = cg::reduce(this_warp(), last, cg::greater<uint32_t>());
@@ -95,16 +95,24 @@ DEVICE_INLINE void list_batch(block &self, const slot_batch &batch, uint32_t fir
   }
   const wide through_own = cg::inclusive_scan(this_warp(), own);
   wide place = 0;
-  if (threadIdx.x % WARP == WARP - 1) {
+  if (lane_index() == WARP - 1) {
     place = atomicAdd(&self.now.active, through_own);
     atomicMax(&self.now.last, last);
   }
   place = this_warp().shfl(place, WARP - 1) + through_own - own;
 #pragma unroll
   for (uint32_t i = 0; i < 4; i++) {
+    if (batch.keys[i] == self.now.best_key) {
+      channel_state &state = self.job.state;
+      state.best_slot = first_slot + i;
+      state.best_first_arc = firsts[i];
+      state.best_arcs = ends[i] - firsts[i];
+    }
     if (ends[i] == firsts[i]) continue;
-    self.job.buffers.active[place >> 32] = {static_cast<uint32_t>(place), firsts[i], first_slot + i,
-                                            float_from_rank(batch.ranks[i]) - best};
+    prefetch(&self.job.graph.arcs[firsts[i]]);
+    in_global(self.job.buffers.active)[place >> 32] = {static_cast<uint32_t>(place), firsts[i],
+                                                       first_slot + i,
+                                                       float_from_rank(batch.ranks[i]) - best};
     place += 1ULL << 32 | (ends[i] - firsts[i]);
   }
 }
@@ -112,7 +120,7 @@ DEVICE_INLINE void list_batch(block &self, const slot_batch &batch, uint32_t fir
 /* Also copies the table to `saved` unless that is NULL: any frame may turn out to be the last. */
 DEVICE_INLINE void list_active(block &self, const token_table &table, uint64_t bound, float best,
                                uint32_t *saved) {
-  const uint32_t lane = threadIdx.x % WARP;
+  const uint32_t lane = lane_index();
   for (uint32_t first = 4 * threadIdx.x; first - 4 * lane < table.slots; first += 4 * THREADS) {
     const slot_batch batch = load_slots(table, first);
     if (saved && first < table.slots) {
@@ -120,10 +128,6 @@ DEVICE_INLINE void list_active(block &self, const token_table &table, uint64_t b
           make_uint4(batch.keys[0], batch.keys[1], batch.keys[2], batch.keys[3]);
       *reinterpret_cast<uint4 *>(saved + table.slots + first) =
           make_uint4(batch.ranks[0], batch.ranks[1], batch.ranks[2], batch.ranks[3]);
-    }
-#pragma unroll
-    for (uint32_t i = 0; i < 4; i++) {
-      if (batch.keys[i] == self.now.best_key) self.job.state.best_slot = first + i;
     }
     list_batch(self, batch, first, bound, best);
   }

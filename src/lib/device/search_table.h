@@ -17,10 +17,9 @@ typedef struct {
   int32_t start;
   int32_t num_states;
   int32_t max_label;
-  const int64_t *offsets;
+  const state_offsets *offsets;
   const weft_arc *arcs;
   const float *finals;
-  const uint32_t *epsilon_offsets;
   const epsilon_arc *epsilons;
   const int32_t *label_map; /* or NULL */
 } search_graph_arrays;

@@ -37,10 +37,9 @@ static weft_status upload(searcher *self, const search_graph *graph, gpu_search_
       .start = fsa->start,
       .num_states = fsa->num_states,
       .max_label = graph->max_label,
-      .offsets = fsa->offsets,
+      .offsets = graph->offsets,
       .arcs = fsa->arcs,
       .finals = fsa->finals,
-      .epsilon_offsets = graph->epsilon_offsets,
       .epsilons = graph->epsilons,
       .label_map = graph->label_map ? graph->label_map->values.data : NULL};
   return self->table->upload(self->handle, &arrays, out);

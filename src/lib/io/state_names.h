@@ -3,6 +3,7 @@
 #define WEFT_IO_STATE_NAMES_H
 
 #include "base/memory.h"
+#include "base/prefetch.h"
 #include "weft/fsa.h"
 
 /* All zeros but for `memory` is an empty one. The caller releases `sparse`. */
@@ -16,7 +17,7 @@ typedef struct {
 weft_status state_names_add(state_names *states, int32_t *state);
 
 static inline void state_names_prefetch(const state_names *states, int32_t name) {
-  if (name >= 0 && name < states->dense.count) __builtin_prefetch(&states->dense.data[name]);
+  if (name >= 0 && name < states->dense.count) prefetch(&states->dense.data[name]);
 }
 
 /* Replaces a name by its number. */

@@ -1,10 +1,11 @@
-/* Each step of a frame is its own loop over flat arrays. That keeps most of them free of branches,
- * and lets each fetch the graph's memory well ahead of its use. */
+/* The search waits on the graph's memory more than on anything else. So each step of a frame is its
+ * own loop over flat arrays, which can fetch that memory well ahead of its use. */
 #include "search/beam.h"
 
+#include "base/prefetch.h"
 #include "search/select.h"
 
-enum { LOOK_AHEAD = 12, LEAST_TABLE_BITS = 6 };
+enum { LOOK_AHEAD = 8, ARCS_PER_LINE = 4, FETCHED_ARCS = 48, LEAST_TABLE_BITS = 6 };
 #define EMPTY_SLOT UINT32_MAX
 
 typedef struct {
@@ -65,9 +66,13 @@ weft_status beam_create(weft_context *ctx, search_settings settings, beam_search
   return WEFT_OK;
 }
 
+static inline uint32_t home_of(uint32_t state, int bits) {
+  return state * 0x9E3779B1U >> (32 - bits);
+}
+
 static inline slot *find_slot(slot *table, int bits, uint32_t state) {
   const uint32_t mask = (uint32_t)(((uint64_t)1 << bits) - 1);
-  uint32_t at = state * 0x9E3779B1U >> (32 - bits);
+  uint32_t at = home_of(state, bits);
   while ((table[at].state != state) & (table[at].state != EMPTY_SLOT)) {
     at = (at + 1) & mask;
   }
@@ -77,8 +82,8 @@ static inline slot *find_slot(slot *table, int bits, uint32_t state) {
 /* Makes room for `extra` more tokens and as many links. */
 static weft_status reserve_tokens(beam_search *search, int64_t extra) {
   arena *memory = memory_of(search);
-  TRY(VEC_RESERVE(memory, search->tokens, extra + 1));
-  TRY(VEC_RESERVE(memory, search->queue, extra + 1));
+  TRY(VEC_RESERVE(memory, search->tokens, extra));
+  TRY(VEC_RESERVE(memory, search->queue, extra));
   TRY(VEC_RESERVE(memory, search->past.links, extra));
   const int64_t tokens = search->tokens.count + extra;
   if (2 * tokens < search->table.count) return WEFT_OK;
@@ -102,46 +107,44 @@ static weft_status reserve_tokens(beam_search *search, int64_t extra) {
 static inline void reach(beam_search *search, uint32_t state, history_link link) {
   const float cost = link.slack;
   slot *found = find_slot(search->table.data, search->table_bits, state);
-  const uint32_t fresh = (uint32_t)search->tokens.count;
-  link.target = LESSER(found->token, fresh);
-  *found = (slot){state, link.target};
-  search->tokens.data[fresh] = (token){state, INFINITY};
-  search->tokens.count += link.target == fresh;
+  if (found->state == EMPTY_SLOT) {
+    *found = (slot){state, (uint32_t)search->tokens.count};
+    search->tokens.data[search->tokens.count++] = (token){state, INFINITY};
+  }
+  link.target = found->token;
   token *target = &search->tokens.data[link.target];
-  search->queue.data[search->queue.count] = (improvement){link.target, cost};
-  search->queue.count += (cost < target->cost) & state_has_epsilons(search->graph, state);
-  target->cost = LESSER(target->cost, cost);
+  if (cost < target->cost) {
+    target->cost = cost;
+    if (state_has_epsilons(search->graph, state)) {
+      search->queue.data[search->queue.count++] = (improvement){link.target, cost};
+    }
+  }
   search->past.links.data[search->past.links.count++] = link;
 }
 
-static void fetch_epsilons(const beam_search *search, int64_t begin, int64_t end) {
-  const search_graph *graph = search->graph;
-  for (int64_t i = begin; i < end; i++) {
-    const uint32_t state = search->tokens.data[search->queue.data[i].token].state;
-    __builtin_prefetch(&graph->epsilons[graph->epsilon_offsets[state]]);
-  }
+static inline void fetch_epsilons(const beam_search *search, int64_t queued) {
+  if (queued >= search->queue.count) return;
+  const uint32_t state = search->tokens.data[search->queue.data[queued].token].state;
+  prefetch(&search->graph->epsilons[search->graph->offsets[state].epsilon]);
 }
 
 /* An epsilon link has no acoustic cost, and until the frame is settled keeps there the cost that
  * its source had. */
 static weft_status follow_epsilons(beam_search *search, float cutoff) {
   const search_graph *graph = search->graph;
-  int64_t fetched = 0;
   for (int64_t i = 0; i < search->queue.count; i++) {
-    if (i == fetched) {
-      fetched = search->queue.count;
-      fetch_epsilons(search, i, fetched);
-    }
+    fetch_epsilons(search, i + 2 * LOOK_AHEAD);
     const improvement from = search->queue.data[i];
     const token source = search->tokens.data[from.token];
     if (source.cost != from.cost) continue;
-    const uint32_t begin = graph->epsilon_offsets[source.state];
-    const uint32_t end = graph->epsilon_offsets[source.state + 1];
+    const uint32_t begin = graph->offsets[source.state].epsilon;
+    const uint32_t end = graph->offsets[source.state + 1].epsilon;
     search->facts.arcs += end - begin;
     for (const epsilon_arc *arc = graph->epsilons + begin; arc < graph->epsilons + end; arc++) {
       const float cost = source.cost + arc->cost;
       if (cost > cutoff) continue;
       TRY(reserve_tokens(search, 1));
+      prefetch(&graph->offsets[arc->next]);
       reach(search, arc->next, (history_link){from.token, 0, arc->arc, cost, source.cost});
     }
   }
@@ -158,8 +161,7 @@ static weft_status settle_links(beam_search *search, int64_t first, int64_t firs
   for (int64_t i = first; i < first_epsilon; i++) {
     history_link link = past->links.data[i];
     link.slack -= tokens[link.target].cost;
-    past->links.data[kept] = link;
-    kept += link.slack <= beam;
+    if (link.slack <= beam) past->links.data[kept++] = link;
   }
   frame.first_epsilon = kept;
   for (int64_t i = first_epsilon; i < past->links.count; i++) {
@@ -167,8 +169,7 @@ static weft_status settle_links(beam_search *search, int64_t first, int64_t firs
     const bool is_current = link.acoustic == tokens[link.source].cost;
     link.slack -= tokens[link.target].cost;
     link.acoustic = 0;
-    past->links.data[kept] = link;
-    kept += is_current & (link.slack <= beam);
+    if (is_current && link.slack <= beam) past->links.data[kept++] = link;
   }
   frame.end = past->links.count = kept;
   return VEC_PUSH(memory_of(search), past->frames, frame);
@@ -212,7 +213,7 @@ static weft_status find_last_key(beam_search *search, float best, uint64_t *last
 
 static weft_status choose_active_tokens(beam_search *search) {
   const token *tokens = search->tokens.data;
-  const int64_t *offsets = search->graph->fsa->offsets;
+  const state_offsets *offsets = search->graph->offsets;
   search->best_token = find_best_token(search);
   const float best = tokens[search->best_token].cost;
   uint64_t last_key;
@@ -222,14 +223,10 @@ static weft_status choose_active_tokens(beam_search *search) {
   active_token *active = search->active.data;
   int64_t count = 0;
   for (uint32_t index = 0; index < search->tokens.count; index++) {
-    active[count].token = index;
-    count += key_of(tokens[index]) <= last_key;
-  }
-  for (int64_t i = 0; i < count; i++) {
-    const token item = tokens[active[i].token];
-    active[i].first_arc = (uint32_t)offsets[item.state];
-    active[i].end_arc = (uint32_t)offsets[item.state + 1];
-    active[i].above_best = item.cost - best;
+    const token item = tokens[index];
+    if (key_of(item) > last_key) continue;
+    active[count++] = (active_token){offsets[item.state].arc, offsets[item.state + 1].arc, index,
+                                     item.cost - best};
   }
   memset(active + count, 0, LOOK_AHEAD * sizeof *active);
   search->active.count = count;
@@ -285,6 +282,17 @@ static float least_from_best_token(const beam_search *search) {
   return least;
 }
 
+/* The hardware sees for itself that a longer run goes on. */
+static inline void fetch_arcs(const weft_arc *arcs, active_token owner) {
+  const uint32_t count = LESSER(owner.end_arc - owner.first_arc, FETCHED_ARCS);
+  const weft_arc *first = arcs + owner.first_arc;
+  prefetch(first);
+  prefetch(first + count - (count > 0));
+  for (uint32_t i = ARCS_PER_LINE; i < count; i += ARCS_PER_LINE) {
+    prefetch(first + i);
+  }
+}
+
 static weft_status gather_candidates(beam_search *search, float *cutoff) {
   const weft_arc *arcs = search->graph->fsa->arcs;
   const float *label_costs = search->label_costs.data;
@@ -293,8 +301,7 @@ static weft_status gather_candidates(beam_search *search, float *cutoff) {
   int64_t visited = 0;
   search->candidates.count = 0;
   for (int64_t i = 0; i < search->active.count; i++) {
-    __builtin_prefetch(arcs + active[i + LOOK_AHEAD].first_arc);
-    __builtin_prefetch((const char *)(arcs + active[i + LOOK_AHEAD].end_arc) - 1);
+    fetch_arcs(arcs, active[i + LOOK_AHEAD]);
     const active_token from = active[i];
     const float limit = frame_cutoff(least, search->beam);
     TRY(VEC_RESERVE(memory_of(search), search->candidates, from.end_arc - from.first_arc));
@@ -303,8 +310,8 @@ static weft_status gather_candidates(beam_search *search, float *cutoff) {
     for (uint32_t arc = from.first_arc; arc < from.end_arc; arc++) {
       const float cost =
           candidate_cost(from.above_best, arcs[arc].cost, label_costs[arcs[arc].ilabel]);
-      found[count] = (candidate){arc, from.token, cost};
-      count += cost <= limit;
+      if (cost > limit) continue;
+      found[count++] = (candidate){arc, from.token, cost};
       least = LESSER(least, cost);
     }
     search->candidates.count = count;
@@ -315,6 +322,13 @@ static weft_status gather_candidates(beam_search *search, float *cutoff) {
   return WEFT_OK;
 }
 
+static inline void fetch_target(const beam_search *search, uint32_t arc) {
+  const uint32_t state = search->graph->fsa->arcs[arc].next;
+  prefetch(&search->graph->offsets[state]);
+  prefetch(&search->graph->has_epsilons[state / 64]);
+  prefetch(&search->table.data[home_of(state, search->table_bits)]);
+}
+
 static weft_status read_frame(beam_search *search, const float *row) {
   float cutoff;
   TRY(price_labels(search, row));
@@ -322,9 +336,7 @@ static weft_status read_frame(beam_search *search, const float *row) {
   candidate *candidates = search->candidates.data;
   int64_t count = 0;
   for (int64_t i = 0; i < search->candidates.count; i++) {
-    const candidate item = candidates[i];
-    candidates[count] = item;
-    count += item.cost <= cutoff;
+    if (candidates[i].cost <= cutoff) candidates[count++] = candidates[i];
   }
   search->facts.is_stuck = count == 0;
   if (search->facts.is_stuck) return WEFT_OK;
@@ -332,8 +344,8 @@ static weft_status read_frame(beam_search *search, const float *row) {
   const int64_t first_link = search->past.links.count;
   TRY(open_frame(search, count));
   for (const candidate *item = candidates; item < candidates + count; item++) {
+    if (candidates + count - item > 2 * LOOK_AHEAD) fetch_target(search, item[2 * LOOK_AHEAD].arc);
     const weft_arc *arc = &graph->fsa->arcs[item->arc];
-    __builtin_prefetch(&graph->fsa->offsets[arc->next]);
     const float acoustic = -row[column_of_label(graph, arc->ilabel)];
     reach(search, arc->next, (history_link){item->source, 0, item->arc, item->cost, acoustic});
   }

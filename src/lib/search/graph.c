@@ -58,7 +58,7 @@ static weft_status list_epsilons(void *data, int64_t begin, int64_t end, int wor
   const bool epsilons_come_first = fsa->properties & WEFT_ILABEL_SORTED;
   uint32_t count = (uint32_t)work->ranges[begin / STATES_PER_RANGE].epsilons;
   for (int64_t state = begin; state < end; state++) {
-    graph->epsilon_offsets[state] = count;
+    graph->offsets[state] = (state_offsets){(uint32_t)fsa->offsets[state], count};
     if (!state_has_epsilons(graph, (uint32_t)state)) continue;
     for (int64_t index = fsa->offsets[state]; index < fsa->offsets[state + 1]; index++) {
       const weft_arc *arc = &fsa->arcs[index];
@@ -104,9 +104,9 @@ static weft_status index_arcs(weft_context *ctx, search_graph *graph) {
     epsilons += facts->epsilons;
     facts->epsilons = epsilons - facts->epsilons;
   }
-  TRY(ALLOC(memory, graph->epsilon_offsets, num_states + 1));
+  TRY(ALLOC(memory, graph->offsets, num_states + 1));
   TRY(ALLOC(memory, graph->epsilons, epsilons));
-  graph->epsilon_offsets[num_states] = (uint32_t)epsilons;
+  graph->offsets[num_states] = (state_offsets){(uint32_t)graph->fsa->num_arcs, (uint32_t)epsilons};
   return parallel_for(ctx, num_states, STATES_PER_RANGE, list_epsilons, &work);
 }
 
@@ -134,10 +134,10 @@ static weft_status check_epsilon_cycles(weft_context *ctx, const search_graph *g
   for (int32_t root = 0; root < graph->fsa->num_states; root++) {
     if (!state_has_epsilons(graph, root) || marks[root] != UNSEEN) continue;
     marks[root] = ON_PATH;
-    TRY(VEC_PUSH(&scratch, path, (path_step){root, graph->epsilon_offsets[root]}));
+    TRY(VEC_PUSH(&scratch, path, (path_step){root, graph->offsets[root].epsilon}));
     while (path.count > 0) {
       path_step *step = &path.data[path.count - 1];
-      if (step->next_epsilon == graph->epsilon_offsets[step->state + 1]) {
+      if (step->next_epsilon == graph->offsets[step->state + 1].epsilon) {
         marks[step->state] = FINISHED;
         path.count--;
         continue;
@@ -147,7 +147,7 @@ static weft_status check_epsilon_cycles(weft_context *ctx, const search_graph *g
       if (marks[arc->next] == ON_PATH) return refuse_cycle(ctx, step->state, arc->next);
       if (marks[arc->next] == FINISHED) continue;
       marks[arc->next] = ON_PATH;
-      TRY(VEC_PUSH(&scratch, path, (path_step){arc->next, graph->epsilon_offsets[arc->next]}));
+      TRY(VEC_PUSH(&scratch, path, (path_step){arc->next, graph->offsets[arc->next].epsilon}));
     }
   }
   return WEFT_OK;

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/prefetch.h"
+
 enum { LOOK_AHEAD = 16, SHORT_RUN = 24 };
 
 /* A link with its arc looked up. `arc.next` is a state of the graph, and later of the lattice. */
@@ -139,7 +141,7 @@ static weft_status add_frames(assembly *work, const weft_fsa *graph, const score
     const lattice_link *end = begin;
     for (; end->frame == begin->frame; end++) {
       const uint32_t coming = last - end > LOOK_AHEAD ? end[LOOK_AHEAD].arc : NO_ARC;
-      if (coming != NO_ARC) __builtin_prefetch(&graph->arcs[coming]);
+      if (coming != NO_ARC) prefetch(&graph->arcs[coming]);
     }
     int64_t first = work->steps.count;
     TRY(add_steps(work, graph, begin, end, false));

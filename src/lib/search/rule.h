@@ -47,6 +47,13 @@ typedef struct {
   float acoustic; /* not scaled */
 } lattice_link;
 
+/* Where a state's arcs and its input epsilons begin; they end where the next state's do. Both are
+ * in one record because a token that needs one soon needs the other. */
+typedef struct {
+  uint32_t arc;
+  uint32_t epsilon;
+} state_offsets;
+
 /* An input epsilon arc of the graph. */
 typedef struct {
   uint32_t arc;
