@@ -134,6 +134,14 @@ weft_status weft_gpu_prepare(weft_context *ctx) {
   return WEFT_OK;
 }
 
+bool device_is_prepared(weft_context *ctx) {
+  pthread_mutex_lock(&ctx->shared->devices_lock);
+  const device_set *devices = ctx->shared->devices;
+  const bool is_prepared = devices && devices->is_starting;
+  pthread_mutex_unlock(&ctx->shared->devices_lock);
+  return is_prepared;
+}
+
 weft_status device_open(weft_context *ctx, int slot, gpu_handle *gpu) {
   const double started = clock_seconds();
   device_set *devices;

@@ -17,6 +17,8 @@ int device_slots(const weft_context *ctx);
 weft_status device_open(weft_context *ctx, int slot, gpu_handle *gpu);
 /* Lends the context's budget, threads and progress callback to the plug-in. */
 gpu_host device_host(weft_context *ctx, const gpu_handle *gpu);
+/* Whether weft_gpu_prepare has started a GPU, whose cost is then paid either way. */
+bool device_is_prepared(weft_context *ctx);
 /* For weft_gpu_used. */
 void device_mark_used(weft_context *ctx, const gpu_handle *gpu);
 /* Returns `status`, having moved the plug-in's message into the context if it is a failure. */

@@ -204,10 +204,10 @@ void search_queue_add(search_queue *queue, search_request *request) {
   pthread_mutex_unlock(&queue->lock);
 }
 
-bool search_queue_wait(search_queue *queue, search_request *request, bool is_long) {
+bool search_queue_wait(search_queue *queue, search_request *request, bool is_patient) {
   pthread_mutex_lock(&queue->lock);
   while (request->state != REQUEST_DONE &&
-         (queue->gpus == GPUS_RUNNING || (queue->gpus == GPUS_STARTING && is_long))) {
+         (queue->gpus == GPUS_RUNNING || (queue->gpus == GPUS_STARTING && is_patient))) {
     pthread_cond_wait(&queue->has_news, &queue->lock);
   }
   const bool is_done = request->state == REQUEST_DONE;

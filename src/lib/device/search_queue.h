@@ -38,7 +38,7 @@ const searcher *search_queue_holder(const search_queue *queue);
 
 void search_queue_add(search_queue *queue, search_request *request);
 /* Returns true once a GPU is done with the request, or false having taken it out of the queue, for
- * the caller to search. `is_long` says to wait for GPUs that are still starting. */
-bool search_queue_wait(search_queue *queue, search_request *request, bool is_long);
+ * the caller to search. `is_patient` says to wait for GPUs that are still starting. */
+bool search_queue_wait(search_queue *queue, search_request *request, bool is_patient);
 
 #endif

@@ -2,10 +2,14 @@
  * over once the work that waits is worth its start. */
 #include "ops/decoder.h"
 
-/* What a GPU adds to a run: starting CUDA, the graph's upload, and the end of the process. */
-#define GPU_START_SECONDS 0.6
+/* What a GPU adds to a run: starting CUDA, which reading the graph can hide, and then the graph's
+ * upload and the end of the process. */
+#define CUDA_START_SECONDS 0.33
+#define GPU_USE_SECONDS 0.15
+#define GPU_START_SECONDS (CUDA_START_SECONDS + GPU_USE_SECONDS)
+#define GRAPH_BYTES_PER_SECOND 1.5e9
 /* A first guess at one thread's time for a frame, from the arcs that a usual beam looks at. */
-#define SECONDS_PER_ARC 4e-9
+#define SECONDS_PER_ARC 12e-9
 enum { USUAL_ARCS_PER_FRAME = 25000, FRAMES_OF_THE_GUESS = 200 };
 
 struct weft_decoding {
@@ -23,8 +27,9 @@ static double guessed_seconds_per_frame(int64_t graph_arcs) {
 void weft_decoder_expect(weft_context *ctx, int64_t graph_bytes, int64_t frames) {
   const double seconds = guessed_seconds_per_frame(graph_bytes / (int64_t)sizeof(weft_arc)) *
                          (double)frames / weft_context_threads(ctx);
+  const double hidden = LESSER((double)graph_bytes / GRAPH_BYTES_PER_SECOND, CUDA_START_SECONDS);
   /* Without a GPU the CPU does the work, so a failure needs no word. */
-  if (weft_context_device(ctx) == WEFT_DEVICE_AUTO && seconds > GPU_START_SECONDS) {
+  if (weft_context_device(ctx) == WEFT_DEVICE_AUTO && seconds > GPU_START_SECONDS - hidden) {
     weft_gpu_prepare(ctx);
   }
 }
@@ -48,8 +53,7 @@ static cpu_forecast forecast(const weft_decoding *decoding) {
 static void consider_gpu(const weft_decoding *decoding) {
   if (decoding->decoder->device != WEFT_DEVICE_AUTO) return;
   const cpu_forecast cpu = forecast(decoding);
-  /* One utterance is only some times faster on a GPU, so it must be the longer to pay. */
-  if (cpu.all_seconds > GPU_START_SECONDS || cpu.own_seconds > 2 * GPU_START_SECONDS) {
+  if (GREATER(cpu.all_seconds, cpu.own_seconds) > GPU_START_SECONDS) {
     search_queue_try_start(decoding->decoder->queue);
   }
 }
@@ -128,8 +132,9 @@ static weft_status search_somewhere(weft_context *ctx, const weft_decoding *deco
   weft_decoder *decoder = decoding->decoder;
   search_request *request = decoding->request;
   consider_gpu(decoding);
-  const bool is_long = forecast(decoding).own_seconds > GPU_START_SECONDS;
-  if (!decoder->queue || !search_queue_wait(decoder->queue, request, is_long)) {
+  const bool is_patient =
+      decoder->has_gpu_coming || forecast(decoding).own_seconds > GPU_START_SECONDS;
+  if (!decoder->queue || !search_queue_wait(decoder->queue, request, is_patient)) {
     return search_on_cpu(ctx, decoding, end, out);
   }
   if (request->status == WEFT_ERROR_MEMORY && decoder->device == WEFT_DEVICE_AUTO) {

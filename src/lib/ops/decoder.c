@@ -67,6 +67,8 @@ weft_status weft_decoder_create(weft_context *ctx, const weft_fsa *graph,
                             &decoder->queue));
   }
   if (decoder->device == WEFT_DEVICE_CUDA) TRY(search_queue_start(ctx, decoder->queue));
+  decoder->has_gpu_coming = decoder->device == WEFT_DEVICE_AUTO && device_is_prepared(ctx);
+  if (decoder->has_gpu_coming) search_queue_try_start(decoder->queue);
   *out = weft_retain(decoder);
   return WEFT_OK;
 }

@@ -13,6 +13,7 @@ struct weft_decoder {
   weft_decode_options options; /* retains the label map */
   search_settings settings;
   weft_device device;
+  bool has_gpu_coming; /* "auto" found one started already */
   int threads;
   int32_t columns;           /* that scores must have, or 0 */
   const search_graph *graph; /* or NULL */

@@ -7,12 +7,15 @@
 static int64_t file_size(const char *name) {
   struct stat file;
   if (weft_is_table(name)) name = strchr(name, ':') + 1;
-  return stat(name, &file) == 0 && S_ISREG(file.st_mode) ? file.st_size : 0;
+  /* Opening /dev/stdin again may share its position. */
+  return strncmp(name, "/dev/", 5) != 0 && stat(name, &file) == 0 && S_ISREG(file.st_mode)
+             ? file.st_size
+             : 0;
 }
 
 /* From the share of the table that its first entries take. Errors show when it is read in earnest.
  */
-static double estimate_frames(weft_context *ctx, const char *name) {
+static double frames_in_archive(weft_context *ctx, const char *name) {
   enum { SAMPLED_ENTRIES = 4 };
   OWNED weft_reader *reader = NULL;
   if (weft_reader_open(ctx, name, WEFT_TYPE_MATRIX, NULL, &reader) != WEFT_OK) return 0;
@@ -27,17 +30,34 @@ static double estimate_frames(weft_context *ctx, const char *name) {
   return share > 0 ? frames / share : 0;
 }
 
+/* A guess from the lines alone, since one of them may name a pipe. */
+static double frames_in_script(weft_context *ctx, const char *name) {
+  enum { USUAL_FRAMES = 250 };
+  OWNED weft_text *text = NULL;
+  if (weft_read(ctx, strchr(name, ':') + 1, WEFT_TYPE_TEXT, NULL, &text) != WEFT_OK) return 0;
+  size_t length;
+  const char *bytes = weft_text_data(text, &length);
+  double lines = 0;
+  for (size_t i = 0; i < length; i++) {
+    lines += bytes[i] == '\n';
+  }
+  return lines * USUAL_FRAMES;
+}
+
 void preview_work(cli_app *app) {
   const char *graph = cli_argument(app, GRAPH);
   const char *scores = cli_argument(app, SCORES);
   if (weft_context_device(cli_context(app)) != WEFT_DEVICE_AUTO || weft_is_table(graph) ||
-      strncmp(scores, "ark", 3) != 0 || file_size(scores) == 0) {
+      !weft_is_table(scores) || file_size(scores) == 0) {
     return;
   }
   weft_context *quiet = weft_context_fork(cli_context(app));
   if (!quiet) return;
   weft_context_set_log(quiet, NULL, NULL);
   weft_context_allow_commands(quiet, false);
-  weft_decoder_expect(quiet, file_size(graph), (int64_t)estimate_frames(quiet, scores));
+  const bool is_script = memmem(scores, strcspn(scores, ":"), "scp", 3);
+  const double frames =
+      is_script ? frames_in_script(quiet, scores) : frames_in_archive(quiet, scores);
+  weft_decoder_expect(quiet, file_size(graph), (int64_t)frames);
   weft_context_destroy(quiet);
 }
