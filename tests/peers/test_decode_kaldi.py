@@ -61,9 +61,8 @@ def test_random_graphs_of_transition_ids(sh, kaldi, entries, transitions, pdfs, 
     sh(f"gmm-init-mono --binary={binary} topo 1 final.mdl tree")
     options = "--acoustic-scale=0.7 --lattice-beam=3.0001"
     files = "ark:graphs.txt ark:scores.ark"
-    sh(
-        f"latgen-faster-mapped {options} --determinize-lattice=false final.mdl {files} ark:kaldi.ark"
-    )
+    raw = "--determinize-lattice=false"
+    sh(f"latgen-faster-mapped {options} {raw} final.mdl {files} ark:kaldi.ark")
     sh(f"fsa-decode {options} --model=final.mdl {files} ark:ours.ark")
     assert arcs_by_key(sh.read("ours.ark")) == arcs_by_key(sh.read("kaldi.ark"))
     sh("lattice-equivalent ark:ours.ark ark:kaldi.ark")

@@ -5,7 +5,7 @@
 #include "base/prefetch.h"
 #include "search/select.h"
 
-enum { LOOK_AHEAD = 8, ARCS_PER_LINE = 4, FETCHED_ARCS = 48, LEAST_TABLE_BITS = 6 };
+enum { LOOK_AHEAD = 8, FAR_AHEAD = 16, ARCS_PER_LINE = 4, FETCHED_ARCS = 48, LEAST_TABLE_BITS = 6 };
 #define EMPTY_SLOT UINT32_MAX
 
 typedef struct {
@@ -133,7 +133,7 @@ static inline void fetch_epsilons(const beam_search *search, int64_t queued) {
 static weft_status follow_epsilons(beam_search *search, float cutoff) {
   const search_graph *graph = search->graph;
   for (int64_t i = 0; i < search->queue.count; i++) {
-    fetch_epsilons(search, i + 2 * LOOK_AHEAD);
+    fetch_epsilons(search, i + FAR_AHEAD);
     const improvement from = search->queue.data[i];
     const token source = search->tokens.data[from.token];
     if (source.cost != from.cost) continue;
@@ -344,7 +344,7 @@ static weft_status read_frame(beam_search *search, const float *row) {
   const int64_t first_link = search->past.links.count;
   TRY(open_frame(search, count));
   for (const candidate *item = candidates; item < candidates + count; item++) {
-    if (candidates + count - item > 2 * LOOK_AHEAD) fetch_target(search, item[2 * LOOK_AHEAD].arc);
+    if (candidates + count - item > FAR_AHEAD) fetch_target(search, item[FAR_AHEAD].arc);
     const weft_arc *arc = &graph->fsa->arcs[item->arc];
     const float acoustic = -row[column_of_label(graph, arc->ilabel)];
     reach(search, arc->next, (history_link){item->source, 0, item->arc, item->cost, acoustic});
