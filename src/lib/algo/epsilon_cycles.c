@@ -155,8 +155,7 @@ static weft_status eliminate_all(elimination *work) {
     }
     if (8 * (work->remaining.count - kept) < kept) most_new_edges += most_new_edges / 2 + 1;
     work->remaining.count = kept;
-    report_progress(work->memory->ctx, "determinize: states on epsilon cycles", total - kept,
-                    total);
+    report_progress(work->memory->ctx, "states on epsilon cycles", total - kept, total);
   }
   return WEFT_OK;
 }
@@ -168,7 +167,7 @@ static weft_status take_state(elimination *work, int32_t state) {
   at->loop = INFINITY;
   for (int64_t i = fsa->offsets[state]; i < fsa->offsets[state + 1]; i++) {
     const weft_arc arc = fsa->arcs[i];
-    if (!is_on_epsilon_cycle(ranks, state, arc)) continue;
+    if (!is_on_silent_cycle(ranks, state, arc)) continue;
     TRY(add_edge(work, state, arc.next, arc.cost));
     if (at->twin != 0) continue;
     TRY(check_state_count(work->memory->ctx, fsa->num_states + work->remaining.count + 1));
@@ -177,7 +176,7 @@ static weft_status take_state(elimination *work, int32_t state) {
   }
   const int32_t source = at->twin != 0 ? at->twin : state;
   for (int64_t i = fsa->offsets[state]; i < fsa->offsets[state + 1]; i++) {
-    if (is_on_epsilon_cycle(ranks, state, fsa->arcs[i])) continue;
+    if (is_on_silent_cycle(ranks, state, fsa->arcs[i])) continue;
     TRY(weft_builder_add_arc(work->builder, source, fsa->arcs[i]));
   }
   return weft_builder_set_final(work->builder, source, fsa->finals[state]);

@@ -9,7 +9,11 @@ static inline bool is_on_epsilon_cycle(const int32_t *ranks, int32_t source, wef
   return arc.ilabel == WEFT_EPSILON && ranks[source] == ranks[arc.next];
 }
 
-/* An equivalent FSA without cycles of input epsilons, whose arcs must have no output. States keep
+static inline bool is_on_silent_cycle(const int32_t *ranks, int32_t source, weft_arc arc) {
+  return arc.olabel == WEFT_EPSILON && is_on_epsilon_cycle(ranks, source, arc);
+}
+
+/* An equivalent FSA without the cycles that the ranks show, whose arcs have no output. States keep
  * their numbers and incoming arcs. Fails, naming a state, if a cycle's cost is negative or, in the
  * log semiring, the sum over the cycles diverges. */
 weft_status break_epsilon_cycles(weft_context *ctx, const det_input *input, weft_fsa **out);

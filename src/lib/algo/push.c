@@ -34,6 +34,11 @@ weft_status algo_push(weft_context *ctx, const weft_fsa *in, weft_fsa **out) {
   TRY(plan_distances(&memory, in, (weft_scales){1, 1}, &plan));
   TRY(backward_distances(&plan, &potentials));
   if (in->start != WEFT_NO_STATE) potentials[in->start] = 0;
+  return algo_reweight(ctx, in, potentials, out);
+}
+
+weft_status algo_reweight(weft_context *ctx, const weft_fsa *in, const double *potentials,
+                          weft_fsa **out) {
   OWNED weft_fsa *result = NULL;
   TRY(fsa_allocate(ctx, in->num_states, in->num_arcs, &result));
   result->start = in->start;

@@ -9,5 +9,9 @@
 
 /* `in` is connected. The result has no symbol tables and the standard arc type. */
 weft_status algo_push(weft_context *ctx, const weft_fsa *in, weft_fsa **out);
+/* Adds to each arc the potential of its next state, and takes from each arc and final weight that
+ * of its own. The result is as above. */
+weft_status algo_reweight(weft_context *ctx, const weft_fsa *in, const double *potentials,
+                          weft_fsa **out);
 
 #endif

@@ -37,7 +37,19 @@ typedef struct {
 weft_status rmepsilon_prepare(arena *memory, const weft_fsa *in, rmepsilon_input *input,
                               weft_fsa **held);
 
-/* The result has a lattice's columns, but no symbol tables and the standard arc type. */
+/* The result has no symbol tables. A lattice keeps its arc type; any other may lose it. */
 weft_status algo_rmepsilon(weft_context *ctx, const rmepsilon_input *input, weft_fsa **out);
+
+/* Builds a lattice whose arcs and final weights stand for paths of another, by rule 5. */
+typedef struct {
+  arena *memory;
+  const weft_fsa *lattice;
+  weft_builder *builder;
+  VEC(int32_t) tokens;
+} path_joiner;
+
+/* Adds an arc to `next` with the labels of the last slot, or a final weight if that slot is one. */
+weft_status add_joined_path(path_joiner *joiner, int32_t source, int32_t next, const int64_t *slots,
+                            int64_t count);
 
 #endif
