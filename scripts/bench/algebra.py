@@ -29,6 +29,10 @@ OPERATIONS = [
     Operation("topsort, acyclic L", "fsa-topsort words.fst", "fsttopsort words.fst"),
     Operation("invert, TLG", "fsa-invert TLG.fst", "fstinvert TLG.fst"),
     Operation("project, TLG", "fsa-project TLG.fst", "fstproject TLG.fst"),
+    Operation("union, LG and TLG", "fsa-union LG.fst TLG.fst", "fstunion LG.fst TLG.fst"),
+    Operation("concat, LG and TLG", "fsa-concat LG.fst TLG.fst", "fstconcat LG.fst TLG.fst"),
+    Operation("closure, TLG", "fsa-closure TLG.fst", "fstclosure TLG.fst"),
+    Operation("reverse, TLG", "fsa-reverse TLG.fst", "fstreverse TLG.fst"),
 ]
 
 

@@ -4,6 +4,7 @@
 #include "algo/compose.h"
 
 #include "algo/compose_match.h"
+#include "algo/compose_wildcards.h"
 #include "algo/connect.h"
 #include "algo/numbering.h"
 #include "base/context.h"
@@ -31,6 +32,8 @@ typedef struct {
   weft_context *ctx;
   arena *memory;
   compose_matcher matcher;
+  wildcard_matcher *wildcards; /* NULL in a plain composition */
+  VEC(arc_patch) patches;      /* by arc of the wave, with wildcards */
   bool is_indexed[2];
   arc_map *maps[2];
   VEC(int64_t) origins[2]; /* by arc, for the maps */
@@ -83,6 +86,40 @@ static weft_status list_pairs(void *data, int64_t begin, int64_t end, int worker
     list_arc_pairs(&work->matcher, key, pairs);
   }
   return WEFT_OK;
+}
+
+static weft_status count_wildcard_arcs(void *data, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const composer *work = data;
+  const int64_t first = work->finals.count;
+  for (int64_t state = first + begin; state < first + end; state++) {
+    const uint64_t key = take_key(work, state, first + end);
+    work->offsets.data[state] = match_wildcards(work->wildcards, key, NULL, NULL);
+    work->finals.data[state] = wildcard_final(work->wildcards, key);
+  }
+  return WEFT_OK;
+}
+
+static weft_status list_wildcard_pairs(void *data, int64_t begin, int64_t end, int worker) {
+  (void)worker;
+  const composer *work = data;
+  for (int64_t state = work->finals.count + begin; state < work->finals.count + end; state++) {
+    arc_patch *patches = work->patches.data + work->offsets.data[state];
+    work->offsets.data[state] += work->arcs.count;
+    arc_pair *pairs = (arc_pair *)(work->arcs.data + work->offsets.data[state]);
+    match_wildcards(work->wildcards, work->states.keys.data[state], pairs, patches);
+  }
+  return WEFT_OK;
+}
+
+/* To the arcs that were made last. */
+static void apply_patches(composer *work, int64_t count) {
+  weft_arc *arcs = work->arcs.data + work->arcs.count - count;
+  for (int64_t i = 0; i < count; i++) {
+    arcs[i].olabel = work->patches.data[i].olabel;
+    arcs[i].cost = work->patches.data[i].cost;
+    if (arcs[i].cost == INFINITY) atomic_store(&work->has_infinite_arc, true);
+  }
 }
 
 static void record_origins(const composer *work, int64_t begin, int64_t end) {
@@ -138,7 +175,9 @@ static weft_status expand_wave(composer *work, int64_t num_states) {
   weft_context *ctx = work->ctx;
   TRY(VEC_RESERVE_SHARED(work->memory, work->offsets, num_states + 1));
   TRY(VEC_RESERVE_SHARED(work->memory, work->finals, num_states));
-  TRY(parallel_for(ctx, num_states, STATES_PER_TASK, count_arcs, work));
+  TRY(parallel_for(ctx, num_states, STATES_PER_TASK,
+                   work->wildcards ? count_wildcard_arcs : count_arcs, work));
+  if (work->wildcards && atomic_load(&work->wildcards->met_fault)) return WEFT_ERROR_INPUT;
   int64_t *offsets = work->offsets.data + work->offsets.count;
   parallel_scan(ctx, offsets, num_states);
   const int64_t num_arcs = offsets[num_states];
@@ -146,12 +185,15 @@ static weft_status expand_wave(composer *work, int64_t num_states) {
   const weft_status status = VEC_RESERVE_SHARED(work->memory, work->arcs, num_arcs);
   if (status != WEFT_OK) return error_at(ctx, status, "%" PRId64 " more arcs", num_arcs);
   const int64_t grain = LESSER(num_states * PAIRS_PER_TASK / (num_arcs + 1) + 1, STATES_PER_TASK);
-  TRY(parallel_for(ctx, num_states, grain, list_pairs, work));
+  if (work->wildcards) TRY(VEC_RESERVE(work->memory, work->patches, num_arcs + 1));
+  TRY(parallel_for(ctx, num_states, grain, work->wildcards ? list_wildcard_pairs : list_pairs,
+                   work));
   work->offsets.count += num_states;
   work->finals.count += num_states;
   for (int64_t done = 0; done < num_arcs; done += work->batch_size) {
     TRY(finish_batch(work, LESSER(work->batch_size, num_arcs - done)));
   }
+  if (work->wildcards) apply_patches(work, num_arcs);
   return WEFT_OK;
 }
 
@@ -192,7 +234,8 @@ static weft_status fill_map(composer *work, int side) {
 }
 
 static weft_status build(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
-                         arc_map *maps[2], bool *has_infinite_arc, weft_fsa **out) {
+                         const weft_compose_options *options, arc_map *maps[2],
+                         bool *has_infinite_arc, weft_fsa **out) {
   SCRATCH(memory, ctx);
   const bool is_serial = weft_context_threads(ctx) == 1;
   composer work = {.ctx = ctx,
@@ -204,7 +247,10 @@ static weft_status build(weft_context *ctx, const weft_fsa *left, const weft_fsa
                    .wave_size = is_serial ? SERIAL_WAVE : PARALLEL_WAVE,
                    .batch_size = is_serial ? SERIAL_BATCH : MOST_KEYS_AT_ONCE,
                    .next_report = ARCS_PER_REPORT};
+  wildcard_matcher wildcards = {&work.matcher, right->num_states, *options, false};
+  if (has_wildcards(options)) work.wildcards = &wildcards;
   const weft_status status = expand_all(&work, left, right);
+  TRY(check_failure_arcs(ctx, &wildcards));
   TRY(error_at(ctx, status, "composing, after %" PRId64 " states and %" PRId64 " arcs",
                work.states.keys.count, work.arcs.count));
   *has_infinite_arc = atomic_load(&work.has_infinite_arc);
@@ -225,21 +271,27 @@ static void narrow_map(arc_map *map, const arc_map *kept, const weft_fsa *result
   }
 }
 
-weft_status algo_compose(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
-                         bool connect, arc_map *left_map, arc_map *right_map, weft_fsa **out) {
+weft_status algo_compose_with(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
+                              const weft_compose_options *options, arc_map *maps[2],
+                              weft_fsa **out) {
   OWNED weft_fsa *result = NULL;
-  arc_map *maps[2] = {left_map, right_map};
   bool has_infinite_arc;
-  TRY(build(ctx, left, right, maps, &has_infinite_arc, &result));
+  TRY(build(ctx, left, right, options, maps, &has_infinite_arc, &result));
   TRY(error_at(ctx, fsa_finish(ctx, result), "the composition"));
-  if (connect) {
+  if (options->connect) {
     SCRATCH(memory, ctx);
     arc_map kept = {.memory = &memory};
-    TRY(algo_connect_in_place(ctx, &result, !has_infinite_arc,
-                              left_map || right_map ? &kept : NULL));
-    narrow_map(left_map, &kept, result);
-    narrow_map(right_map, &kept, result);
+    TRY(algo_connect_in_place(ctx, &result, !has_infinite_arc, maps[0] || maps[1] ? &kept : NULL));
+    narrow_map(maps[0], &kept, result);
+    narrow_map(maps[1], &kept, result);
   }
   *out = weft_retain(result);
   return WEFT_OK;
+}
+
+weft_status algo_compose(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
+                         bool connect, arc_map *left_map, arc_map *right_map, weft_fsa **out) {
+  weft_compose_options options = weft_compose_defaults();
+  options.connect = connect;
+  return algo_compose_with(ctx, left, right, &options, (arc_map *[]){left_map, right_map}, out);
 }

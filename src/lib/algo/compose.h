@@ -10,10 +10,16 @@
 #define WEFT_ALGO_COMPOSE_H
 
 #include "fsa/columns.h"
+#include "weft/algorithms.h"
 
 /* `left` is sorted by output label and `right` by input label. With `connect`, algo_connect
  * follows. Either map may be NULL; in a map, an arc is -1 where that operand stays. */
 weft_status algo_compose(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
                          bool connect, arc_map *left_map, arc_map *right_map, weft_fsa **out);
+/* The same where the right has wildcards; see compose_wildcards.h. The right's map gives the arc
+ * that matched, and not the failure arcs before it. */
+weft_status algo_compose_with(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
+                              const weft_compose_options *options, arc_map *maps[2],
+                              weft_fsa **out);
 
 #endif

@@ -1,42 +1,7 @@
-#include "algo/compose_match.h"
+#include "algo/compose_runs.h"
 
 /* Inlines everything, so that the side, and whether `pairs` is NULL, become constants. */
 #define FLATTENED __attribute__((flatten))
-
-/* Arcs of one operand. */
-typedef struct {
-  const weft_arc *arcs;
-  int64_t begin;
-  int64_t end;
-} arc_run;
-
-/* The first arc whose label is at least `label`. The run is not empty. */
-static inline int64_t seek(arc_run run, const label_buckets *buckets, weft_side side,
-                           int32_t label) {
-  if (buckets) {
-    const int64_t bucket = label >> buckets->shift;
-    if (bucket >= buckets->num_buckets) return run.end;
-    const int64_t *firsts = &buckets->firsts[bucket];
-    return first_arc_above(run.arcs, side, firsts[0], firsts[1], label - 1);
-  }
-  /* Where a state has each label once, as in a token topology, the place follows from the label. */
-  const int64_t guess = run.end - 1 - (compose_label(&run.arcs[run.end - 1], side) - label);
-  if (guess >= run.end) return run.end;
-  if (guess >= run.begin && compose_label(&run.arcs[guess], side) == label &&
-      (guess == run.begin || compose_label(&run.arcs[guess - 1], side) < label)) {
-    return guess;
-  }
-  return first_arc_above(run.arcs, side, run.begin, run.end, label - 1);
-}
-
-/* The arcs with `label` from `begin` on. */
-static inline arc_run run_from(arc_run all, weft_side side, int64_t begin, int32_t label) {
-  int64_t end = begin;
-  while (end < all.end && compose_label(&all.arcs[end], side) == label) {
-    end++;
-  }
-  return (arc_run){all.arcs, begin, end};
-}
 
 static inline int64_t pair_runs(arc_run left, arc_run right, arc_pair *pairs, int64_t count) {
   if (!pairs) return count + (left.end - left.begin) * (right.end - right.begin);
@@ -54,9 +19,7 @@ static inline int64_t pair_labels(const compose_matcher *matcher, uint64_t key, 
   const weft_side few_side = few_is_left ? WEFT_OUTPUT : WEFT_INPUT;
   const weft_side many_side = few_is_left ? WEFT_INPUT : WEFT_OUTPUT;
   const int32_t state = few_is_left ? compose_key_right(key) : compose_key_left(key);
-  const label_buckets *buckets = many.end - many.begin < FEWEST_INDEXED_ARCS
-                                     ? NULL
-                                     : find_label_buckets(&matcher->indexes[many_side], state);
+  const label_buckets *buckets = buckets_of(matcher, many_side, state, many);
   while (few.begin < few.end) {
     const int32_t label = compose_label(&few.arcs[few.begin], few_side);
     const arc_run walked = run_from(few, few_side, few.begin, label);
@@ -70,16 +33,7 @@ static inline int64_t pair_labels(const compose_matcher *matcher, uint64_t key, 
 
 static inline int64_t pair_arcs(const compose_matcher *matcher, uint64_t key, arc_pair *pairs) {
   const compose_moves moves = compose_moves_of(matcher->left, matcher->right, key);
-  if (pairs) {
-    const int64_t right_stays = ~(int64_t)compose_key(0, compose_key_right(key), false);
-    const int64_t left_stays = ~(int64_t)compose_key(compose_key_left(key), 0, moves.blocks);
-    for (int64_t i = 0; i < moves.left_alone; i++) {
-      pairs[i] = (arc_pair){moves.left.begin + i, right_stays};
-    }
-    for (int64_t i = 0; i < moves.right_alone; i++) {
-      pairs[moves.left_alone + i] = (arc_pair){left_stays, moves.right.begin + i};
-    }
-  }
+  if (pairs) list_lone_moves(moves, key, pairs);
   const int64_t count = moves.left_alone + moves.right_alone;
   const arc_run of_left = {matcher->left.arcs, moves.left.labelled, moves.left.end};
   const arc_run of_right = {matcher->right.arcs, moves.right.labelled, moves.right.end};

@@ -1,5 +1,14 @@
 #include "fsa/columns.h"
 
+weft_status clear_map(arc_map *map, const weft_fsa *result) {
+  if (!map) return WEFT_OK;
+  TRY(ALLOC(map->memory, map->arcs, result->num_arcs));
+  TRY(ALLOC(map->memory, map->states, result->num_states));
+  memset(map->arcs, -1, result->num_arcs * sizeof *map->arcs);
+  memset(map->states, -1, result->num_states * sizeof *map->states);
+  return WEFT_OK;
+}
+
 static int64_t source_slot(const weft_fsa *result, const weft_fsa *source, const arc_map *map,
                            int64_t slot) {
   if (slot < result->num_arcs) return map ? map->arcs[slot] : slot;

@@ -12,6 +12,9 @@ typedef struct {
   int32_t *states; /* by state of the result: whose final weight it has. NULL: the same state */
 } arc_map;
 
+/* Makes `map`, unless it is NULL, say that all of `result` came from nowhere. */
+weft_status clear_map(arc_map *map, const weft_fsa *result);
+
 /* Gives a fresh result the arc type and columns of its source. Reads `map` only if the source has
  * columns; there, NULL stands for the identity. */
 weft_status fsa_carry_columns(weft_context *ctx, weft_fsa *result, const weft_fsa *source,

@@ -50,6 +50,11 @@ weft_status fsa_adopt(weft_context *ctx, int64_t num_states, int64_t *offsets, w
   return WEFT_OK;
 }
 
+weft_status fsa_create_empty(weft_context *ctx, weft_fsa **out) {
+  TRY(fsa_allocate(ctx, 0, 0, out));
+  return fsa_finish(ctx, *out);
+}
+
 void fsa_set_symbols(weft_fsa *fsa, const weft_symbols *input, const weft_symbols *output) {
   weft_retain(input);
   weft_retain(output);

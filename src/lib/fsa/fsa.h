@@ -57,6 +57,8 @@ weft_status fsa_allocate(weft_context *ctx, int64_t num_states, int64_t num_arcs
  * NULL if there are none. */
 weft_status fsa_adopt(weft_context *ctx, int64_t num_states, int64_t *offsets, weft_arc *arcs,
                       float *finals, weft_fsa **out);
+/* One without states, finished. */
+weft_status fsa_create_empty(weft_context *ctx, weft_fsa **out);
 /* Checks what struct weft_fsa promises, turns -0 into 0, and finds the properties. */
 weft_status fsa_finish(weft_context *ctx, weft_fsa *fsa);
 

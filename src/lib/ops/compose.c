@@ -3,16 +3,18 @@
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/compose_checks.h"
+#include "ops/operands.h"
 #include "ops/operation.h"
+#include "weft/rational.h"
 
 static weft_status take(weft_context *ctx, const void *given, operation_options *options) {
-  (void)ctx;
   options->compose = weft_compose_defaults();
   TAKE_OPTIONS(options->compose, given);
-  return WEFT_OK;
+  return check_wildcard_options(ctx, &options->compose);
 }
 
 static weft_status check(weft_context *ctx, const request *asked) {
+  TRY(check_wildcard_use(ctx, asked->in[0], asked->in[1], &asked->options->compose));
   return check_composable(ctx, asked->in[0], asked->in[1]);
 }
 
@@ -30,7 +32,7 @@ static weft_status explain_empty(weft_context *ctx, const request *asked) {
   OWNED weft_fsa *right = NULL;
   TRY(arcsort_on_cpu(ctx, asked->in[0], WEFT_OUTPUT, &left));
   TRY(arcsort_on_cpu(ctx, asked->in[1], WEFT_INPUT, &right));
-  return explain_empty_composition(ctx, left, right);
+  return explain_empty_composition(ctx, left, right, &asked->options->compose);
 }
 
 static weft_status complete(weft_context *ctx, const request *asked, const arc_map maps[2],
@@ -52,8 +54,8 @@ static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **ou
   SCRATCH(memory, ctx);
   arc_map maps[2] = {{.memory = &memory}, {.memory = &memory}};
   OWNED weft_fsa *result = NULL;
-  TRY(algo_compose(ctx, left, right, asked->options->compose.connect, map_if_needed(left, &maps[0]),
-                   map_if_needed(right, &maps[1]), &result));
+  arc_map *needed[2] = {map_if_needed(left, &maps[0]), map_if_needed(right, &maps[1])};
+  TRY(algo_compose_with(ctx, left, right, &asked->options->compose, needed, &result));
   report_phase(ctx, "compose", started);
   const request sorted = {asked->options, {left, right}};
   TRY(complete(ctx, &sorted, maps, result));
@@ -76,4 +78,32 @@ const operation compose_operation = {.take_options = take,
 weft_status weft_compose(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
                          const weft_compose_options *options, weft_fsa **out) {
   return run_operation(ctx, &compose_operation, left, right, options, out);
+}
+
+static weft_status take_intersect(weft_context *ctx, const void *given,
+                                  operation_options *options) {
+  (void)ctx;
+  weft_intersect_options own = weft_intersect_defaults();
+  TAKE_OPTIONS(own, given);
+  options->compose = weft_compose_defaults();
+  options->compose.connect = own.connect;
+  return WEFT_OK;
+}
+
+static weft_status check_intersect(weft_context *ctx, const request *asked) {
+  TRY(check_acceptor(ctx, asked->in[0], "the first FSA"));
+  TRY(check_acceptor(ctx, asked->in[1], "the second FSA"));
+  return check(ctx, asked);
+}
+
+const operation intersect_operation = {.take_options = take_intersect,
+                                       .check = check_intersect,
+                                       .on_cpu = on_cpu,
+                                       .on_gpu = on_gpu,
+                                       .after_gpu = complete,
+                                       .has_two_inputs = true};
+
+weft_status weft_intersect(weft_context *ctx, const weft_fsa *a, const weft_fsa *b,
+                           const weft_intersect_options *options, weft_fsa **out) {
+  return run_operation(ctx, &intersect_operation, a, b, options, out);
 }

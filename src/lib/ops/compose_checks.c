@@ -1,44 +1,52 @@
 #include "ops/compose_checks.h"
 
 #include "algo/compose.h"
+#include "algo/compose_wildcards.h"
 #include "fsa/values.h"
+#include "ops/operands.h"
 
 enum { MOST_LABELS_SHOWN = 6 };
 
-/* One table may have symbols that the other lacks. */
-static weft_status check_symbols(weft_context *ctx, const weft_symbols *written,
-                                 const weft_symbols *read) {
-  if (!written || !read || written == read) return WEFT_OK;
-  static const char differ[] = "the left's output symbols and the right's input symbols differ";
-  for (int32_t i = 0; i < weft_symbols_count(written); i++) {
-    int32_t label;
-    const char *name = weft_symbols_at(written, i, &label);
-    const int32_t other_label = weft_symbols_find(read, name);
-    if (other_label == label) continue;
-    if (other_label != WEFT_NO_LABEL) {
-      return FAIL(ctx, WEFT_ERROR_INPUT, "%s: \"%s\" is label %d on the left and %d on the right",
-                  differ, name, label, other_label);
-    }
-    const char *other_name = weft_symbols_name(read, label);
-    if (other_name && label != WEFT_EPSILON) {
-      return FAIL(ctx, WEFT_ERROR_INPUT,
-                  "%s: label %d is \"%s\" on the left and \"%s\" on the right", differ, label, name,
-                  other_name);
-    }
-  }
-  return WEFT_OK;
-}
-
 weft_status check_composable(weft_context *ctx, const weft_fsa *left, const weft_fsa *right) {
-  if (left->acoustic && right->acoustic && left->arc_type != right->arc_type) {
-    return FAIL(ctx, WEFT_ERROR_INPUT,
-                "a Lattice and a CompactLattice cannot be composed; convert one of them");
-  }
+  TRY(check_same_lattice_type(ctx, left, right, "composed"));
   if (right->arc_type == WEFT_ARC_COMPACT_LATTICE && !(left->properties & WEFT_ACCEPTOR)) {
     return FAIL(ctx, WEFT_ERROR_INPUT,
                 "a CompactLattice has one label an arc, so only an acceptor can stand on its left");
   }
-  return check_symbols(ctx, left->symbols[WEFT_OUTPUT], right->symbols[WEFT_INPUT]);
+  return check_symbols_agree(ctx, left->symbols[WEFT_OUTPUT], right->symbols[WEFT_INPUT],
+                             "the left's output symbols and the right's input symbols");
+}
+
+weft_status check_wildcard_options(weft_context *ctx, const weft_compose_options *options) {
+  if (!has_wildcards(options)) return WEFT_OK;
+  const int32_t labels[] = {options->phi_label, options->rho_label, options->sigma_label};
+  for (size_t i = 0; i < COUNT_OF(labels); i++) {
+    if (labels[i] < 0 || (labels[i] > 0 && labels[i] == labels[(i + 1) % COUNT_OF(labels)])) {
+      return FAIL(ctx, WEFT_ERROR_ARGUMENT,
+                  "phi, rho and sigma each need a positive label of their own, not %d", labels[i]);
+    }
+  }
+  if (weft_context_device(ctx) != WEFT_DEVICE_CUDA) return WEFT_OK;
+  return FAIL(ctx, WEFT_ERROR_ARGUMENT,
+              "composition with phi, rho or sigma has no GPU version; give --device=cpu or auto");
+}
+
+weft_status check_wildcard_use(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
+                               const weft_compose_options *options) {
+  if (!has_wildcards(options)) return WEFT_OK;
+  if (options->phi_label && right->acoustic) {
+    return FAIL(ctx, WEFT_ERROR_INPUT,
+                "the right is a lattice, and its failure arcs would lose their acoustic costs");
+  }
+  for (int64_t arc = 0; arc < left->num_arcs; arc++) {
+    const int32_t label = left->arcs[arc].olabel;
+    if (label == WEFT_EPSILON || !is_wildcard(options, label)) continue;
+    return FAIL(
+        ctx, WEFT_ERROR_INPUT,
+        "state %d of the left writes %d, which is a wildcard; only the right may have those",
+        fsa_arc_source(left, arc), label);
+  }
+  return WEFT_OK;
 }
 
 /* The state's distinct labels other than epsilon, and whether a path may end there. */
@@ -72,7 +80,7 @@ static int32_t furthest_dead_end(const weft_fsa *fsa) {
 }
 
 static weft_status describe_parting(weft_context *ctx, const weft_fsa *left, const weft_fsa *right,
-                                    weft_text *text) {
+                                    weft_compose_options options, weft_text *text) {
   if (left->start == WEFT_NO_STATE || right->start == WEFT_NO_STATE) {
     return weft_text_printf(ctx, text, "the %s FSA is empty",
                             left->start == WEFT_NO_STATE ? "left" : "right");
@@ -81,7 +89,8 @@ static weft_status describe_parting(weft_context *ctx, const weft_fsa *left, con
   arc_map of_left = {.memory = &memory};
   arc_map of_right = {.memory = &memory};
   OWNED weft_fsa *pairs = NULL;
-  TRY(algo_compose(ctx, left, right, false, &of_left, &of_right, &pairs));
+  options.connect = false;
+  TRY(algo_compose_with(ctx, left, right, &options, (arc_map *[]){&of_left, &of_right}, &pairs));
   const int32_t state = furthest_dead_end(pairs);
   if (state < 0 || pairs->finals[state] != INFINITY) {
     return weft_text_printf(ctx, text, "no path of finite cost ends in a final state of both");
@@ -97,10 +106,10 @@ static weft_status describe_parting(weft_context *ctx, const weft_fsa *left, con
 }
 
 weft_status explain_empty_composition(weft_context *ctx, const weft_fsa *left,
-                                      const weft_fsa *right) {
+                                      const weft_fsa *right, const weft_compose_options *options) {
   OWNED weft_text *text = NULL;
   TRY(weft_text_create(ctx, &text));
-  TRY(describe_parting(ctx, left, right, text));
+  TRY(describe_parting(ctx, left, right, *options, text));
   weft_log(ctx, WEFT_LOG_WARNING, "the composition is empty: %.*s", (int)text->bytes.count,
            text->bytes.data);
   return WEFT_OK;

@@ -61,6 +61,7 @@ extern const operation arcsort_operation;
 extern const operation connect_operation;
 extern const operation rmsymbols_operation;
 extern const operation compose_operation;
+extern const operation intersect_operation;
 extern const operation determinize_operation;
 extern const operation minimize_operation;
 

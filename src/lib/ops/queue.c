@@ -44,6 +44,7 @@ weft_status weft_queue_create(weft_context *ctx, weft_operation kind, const void
       [WEFT_OPERATION_CONNECT] = &connect_operation,
       [WEFT_OPERATION_RMSYMBOLS] = &rmsymbols_operation,
       [WEFT_OPERATION_COMPOSE] = &compose_operation,
+      [WEFT_OPERATION_INTERSECT] = &intersect_operation,
       [WEFT_OPERATION_DETERMINIZE] = &determinize_operation,
       [WEFT_OPERATION_MINIMIZE] = &minimize_operation};
   if ((size_t)kind >= COUNT_OF(operations)) {

@@ -55,10 +55,15 @@ WEFT_API weft_status weft_rmsymbols(weft_context *ctx, const weft_fsa *in,
 typedef struct {
   size_t size;
   bool connect;
+  /* Input labels of the right that are wildcards; 0 is none. An arc with one of them never matches
+   * epsilon, and the left must not write them. They are an error with the device "cuda". */
+  int32_t phi_label;   /* if nothing else matches, go on from this arc's end, at its cost */
+  int32_t rho_label;   /* matches a label that the state has no arc for */
+  int32_t sigma_label; /* matches every label */
 } weft_compose_options;
 
 static inline weft_compose_options weft_compose_defaults(void) {
-  const weft_compose_options defaults = {sizeof defaults, true};
+  const weft_compose_options defaults = {sizeof defaults, true, 0, 0, 0};
   return defaults;
 }
 

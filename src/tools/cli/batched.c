@@ -63,3 +63,19 @@ int cli_map_operation(int argc, char **argv, const char *usage, const cli_option
                        .outputs = {{.type = WEFT_TYPE_FSA}}};
   return cli_run_operation(argc, argv, &job, kind, options);
 }
+
+weft_status cli_sort_shared(cli_app *app, const void **shared, void *user) {
+  (void)user;
+  const bool is_on_gpu = weft_context_device(cli_context(app)) == WEFT_DEVICE_CUDA;
+  if (is_on_gpu && !cli_is_table(app)) return WEFT_OK;
+  for (int port = 0; port < 2; port++) {
+    if (!shared[port]) continue;
+    weft_arcsort_options options = weft_arcsort_defaults();
+    options.side = port == 0 ? WEFT_OUTPUT : WEFT_INPUT;
+    weft_fsa *sorted;
+    TRY(weft_arcsort(cli_context(app), shared[port], &options, &sorted));
+    weft_release(shared[port]);
+    shared[port] = sorted;
+  }
+  return WEFT_OK;
+}

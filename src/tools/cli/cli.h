@@ -112,7 +112,8 @@ typedef struct {
   /* The input whose entries are walked, if it is a table or no input is; else the first table is.
    * Other tables are joined by key, and a single file is paired with every entry. */
   bool leads;
-  bool always_table; /* a plain name stands for a text archive */
+  bool always_table;   /* a plain name stands for a text archive */
+  bool is_read_by_job; /* takes its argument, which the driver does not open */
 } cli_port;
 
 /* One entry on its way through a job. The driver releases every object in it. */
@@ -171,6 +172,11 @@ weft_status cli_printf(cli_entry *entry, const char *format, ...) WEFT_PRINTF(2)
 /* Warns about an entry that is still written, and lists its key under `flag` in --report. */
 void cli_flag(cli_app *app, const char *key, const char *flag, const char *message);
 
+/* The ports of the job "a b [out]" on FSAs, as part of a cli_job's initializer. */
+#define CLI_TWO_FSAS_TO_ONE                                     \
+  .inputs = {{.type = WEFT_TYPE_FSA}, {.type = WEFT_TYPE_FSA}}, \
+  .outputs = {{.type = WEFT_TYPE_FSA}}, .min_arguments = 2
+
 /* The job "[in [out]]" from FSAs to FSAs. */
 typedef weft_status cli_fsa_fn(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *user);
 int cli_map_fsas(int argc, char **argv, const char *usage, const cli_option *options,
@@ -181,7 +187,9 @@ int cli_map_fsas(int argc, char **argv, const char *usage, const cli_option *opt
  * before the FSAs is a table. */
 int cli_run_operation(int argc, char **argv, const cli_job *job, weft_operation kind,
                       void *options);
-/* The same for "[in [out]]". */
+/* The `start` of a composition: sorts an FSA that is paired with every entry once, not for each. */
+weft_status cli_sort_shared(cli_app *app, const void **shared, void *user);
+/* cli_run_operation for "[in [out]]". */
 int cli_map_operation(int argc, char **argv, const char *usage, const cli_option *table,
                       weft_operation kind, void *options);
 

@@ -58,8 +58,9 @@ static weft_status name_inputs(job_run *run, int *argument) {
     const char *name = input->option ? *input->option : cli_argument(run->app, (*argument)++);
     if (!name) continue;
     if (input->always_table) TRY(as_table(run, port, "ark", &name));
-    run->input_names[port] = name;
     from_standard_input += is_standard_input(name);
+    if (input->is_read_by_job) continue;
+    run->input_names[port] = name;
     const int claim = 2 * weft_is_table(name) + input->leads;
     if (claim > best_claim) {
       best_claim = claim;

@@ -1,0 +1,83 @@
+/* Union, concatenation, closure and reversal. */
+#include "weft/rational.h"
+
+#include "algo/reversal.h"
+#include "algo/splice.h"
+#include "base/context.h"
+#include "ops/carry.h"
+#include "ops/operands.h"
+
+typedef weft_status pair_splicer(weft_context *ctx, const weft_fsa *a, const weft_fsa *b,
+                                 arc_map *maps[2], weft_fsa **out);
+
+static weft_status splice_pair(weft_context *ctx, const weft_fsa *a, const weft_fsa *b,
+                               pair_splicer *splice, const char *phase, weft_fsa **out) {
+  TRY(check_same_lattice_type(ctx, a, b, "joined"));
+  const double started = clock_seconds();
+  SCRATCH(memory, ctx);
+  arc_map maps[2] = {{.memory = &memory}, {.memory = &memory}};
+  arc_map *needed[2] = {map_if_needed(a, &maps[0]), map_if_needed(b, &maps[1])};
+  OWNED weft_fsa *result = NULL;
+  TRY(splice(ctx, a, b, needed, &result));
+  report_phase(ctx, phase, started);
+  TRY(fsa_carry_both(ctx, result, a, b, maps));
+  TRY(admit_labels(ctx, result, a));
+  TRY(admit_labels(ctx, result, b));
+  *out = weft_retain(result);
+  return WEFT_OK;
+}
+
+weft_status weft_union(weft_context *ctx, const weft_fsa *a, const weft_fsa *b,
+                       const weft_union_options *options, weft_fsa **out) {
+  (void)options;
+  return splice_pair(ctx, a, b, algo_union, "union", out);
+}
+
+weft_status weft_concat(weft_context *ctx, const weft_fsa *a, const weft_fsa *b,
+                        const weft_concat_options *options, weft_fsa **out) {
+  (void)options;
+  TRY(splice_pair(ctx, a, b, algo_concat, "concat", out));
+  if ((*out)->num_states > 0) return WEFT_OK;
+  weft_log(ctx, WEFT_LOG_WARNING, "the result is empty, as the %s FSA is",
+           a->start == WEFT_NO_STATE ? "first" : "second");
+  return WEFT_OK;
+}
+
+weft_status weft_closure(weft_context *ctx, const weft_fsa *in, const weft_closure_options *given,
+                         weft_fsa **out) {
+  weft_closure_options options = weft_closure_defaults();
+  TAKE_OPTIONS(options, given);
+  const double started = clock_seconds();
+  SCRATCH(memory, ctx);
+  arc_map map = {.memory = &memory};
+  OWNED weft_fsa *result = NULL;
+  TRY(algo_closure(ctx, in, options.plus, map_if_needed(in, &map), &result));
+  report_phase(ctx, "closure", started);
+  return carry_over(ctx, result, in, &map, out);
+}
+
+static void reverse_tokens(weft_fsa *lattice) {
+  for (int64_t slot = 0; slot < fsa_slots(lattice); slot++) {
+    int64_t first = lattice->token_offsets[slot];
+    for (int64_t last = lattice->token_offsets[slot + 1] - 1; first < last; first++, last--) {
+      const int32_t token = lattice->tokens[first];
+      lattice->tokens[first] = lattice->tokens[last];
+      lattice->tokens[last] = token;
+    }
+  }
+}
+
+weft_status weft_reverse(weft_context *ctx, const weft_fsa *in, const weft_reverse_options *options,
+                         weft_fsa **out) {
+  (void)options;
+  const double started = clock_seconds();
+  SCRATCH(memory, ctx);
+  arc_map map = {.memory = &memory};
+  OWNED weft_fsa *result = NULL;
+  TRY(algo_reverse(ctx, in, map_if_needed(in, &map), &result));
+  report_phase(ctx, "reverse", started);
+  warn_if_no_path(ctx, in, result);
+  TRY(carry_over(ctx, result, in, &map, out));
+  if (result->token_offsets) reverse_tokens(result);
+  return WEFT_OK;
+}
