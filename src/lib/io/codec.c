@@ -32,6 +32,7 @@ weft_status find_codec(weft_context *ctx, weft_type type, const codec **out) {
       [WEFT_TYPE_FSA] = &fsa_codec,         [WEFT_TYPE_MATRIX] = &matrix_codec,
       [WEFT_TYPE_INTS] = &ints_codec,       [WEFT_TYPE_TOKENS] = &tokens_codec,
       [WEFT_TYPE_SYMBOLS] = &symbols_codec, [WEFT_TYPE_TEXT] = &text_codec,
+      [WEFT_TYPE_WINDOWS] = &windows_codec,
   };
   *out = (size_t)type < COUNT_OF(codecs) ? codecs[type] : NULL;
   return *out ? WEFT_OK : FAIL(ctx, WEFT_ERROR_ARGUMENT, "unknown type of object %d", type);

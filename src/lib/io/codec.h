@@ -36,6 +36,7 @@ extern const codec matrix_codec;
 extern const codec ints_codec;
 extern const codec tokens_codec;
 extern const codec symbols_codec;
+extern const codec windows_codec;
 
 weft_status find_codec(weft_context *ctx, weft_type type, const codec **out);
 weft_status check_fits_archive(weft_context *ctx, const codec *form, const char *name);

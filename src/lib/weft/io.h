@@ -18,7 +18,8 @@ typedef enum {
   WEFT_TYPE_INTS,
   WEFT_TYPE_TOKENS,
   WEFT_TYPE_SYMBOLS, /* files only */
-  WEFT_TYPE_TEXT     /* read whole, each line ending in LF; a plain name takes any number */
+  WEFT_TYPE_TEXT,    /* read whole, each line ending in LF; a plain name takes any number */
+  WEFT_TYPE_WINDOWS  /* of recipes.h; written only, and only to files */
 } weft_type;
 
 typedef enum {

@@ -1,0 +1,183 @@
+#include "algo/rmepsilon_local.h"
+
+#include "base/prefetch.h"
+#include "fsa/semiring.h"
+
+enum { LOOKAHEAD = 8 };
+
+typedef struct {
+  int64_t first; /* of its arcs in the pool */
+  int64_t count;
+  int64_t ways_in;
+  float final;
+  int32_t number; /* in the result */
+} node;
+
+typedef struct {
+  arena *memory;
+  bool is_log;
+  bool stochastic_in_log;
+  node *nodes;
+  VEC(weft_arc) pool;
+  int32_t state;      /* whose turn it is */
+  VEC(weft_arc) arcs; /* its arcs, to which fused ones are appended */
+} removal;
+
+static bool can_fuse(weft_arc first, weft_arc second) {
+  return !(first.ilabel && second.ilabel) && !(first.olabel && second.olabel);
+}
+
+static bool has_no_label(weft_arc arc) {
+  return (arc.ilabel | arc.olabel) == WEFT_EPSILON;
+}
+
+static weft_status add_fused(removal *work, weft_arc first, weft_arc second) {
+  const weft_arc fused = {first.ilabel | second.ilabel, first.olabel | second.olabel,
+                          first.cost + second.cost, second.next};
+  return VEC_PUSH(work->memory, work->arcs, fused);
+}
+
+static void add_final(removal *work, float cost) {
+  node *own = &work->nodes[work->state];
+  own->final = semiring_plus(work->is_log, own->final, cost);
+}
+
+static bool any_way_fuses(const removal *work, weft_arc arc) {
+  const node *next = &work->nodes[arc.next];
+  for (int64_t i = 0; i < next->count; i++) {
+    if (can_fuse(arc, work->pool.data[next->first + i])) return true;
+  }
+  return next->final != INFINITY && has_no_label(arc);
+}
+
+/* `arc` is the only way into its state, so the ways out that fuse with it leave that state. */
+static weft_status take_ways_out(removal *work, weft_arc *arc, bool *stays) {
+  node *next = &work->nodes[arc->next];
+  weft_arc *arcs = work->pool.data + next->first;
+  float sums[2] = {INFINITY, INFINITY}; /* of what stays, and of what fuses */
+  int64_t num_kept = 0;
+  for (int64_t i = 0; i < next->count; i++) {
+    const bool fuses = can_fuse(*arc, arcs[i]);
+    sums[fuses] = semiring_plus(work->stochastic_in_log, sums[fuses], arcs[i].cost);
+    if (fuses) TRY(add_fused(work, *arc, arcs[i]));
+    if (!fuses) arcs[num_kept++] = arcs[i];
+  }
+  next->count = num_kept;
+  const bool final_fuses = has_no_label(*arc);
+  sums[final_fuses] = semiring_plus(work->stochastic_in_log, sums[final_fuses], next->final);
+  if (final_fuses) {
+    add_final(work, arc->cost + next->final);
+    next->final = INFINITY;
+  }
+  *stays = sums[0] != INFINITY;
+  if (!*stays) return WEFT_OK;
+  const float moved = sums[0] - semiring_plus(work->stochastic_in_log, sums[0], sums[1]);
+  arc->cost += moved;
+  next->final -= moved;
+  for (int64_t i = 0; i < num_kept; i++) {
+    arcs[i].cost -= moved;
+  }
+  return WEFT_OK;
+}
+
+/* The state of `arc` has one way out, which fuses with it and which other arcs still need. */
+static weft_status copy_way_out(removal *work, weft_arc arc) {
+  const node *next = &work->nodes[arc.next];
+  if (next->count == 0) {
+    add_final(work, arc.cost + next->final);
+    return WEFT_OK;
+  }
+  const weft_arc second = work->pool.data[next->first];
+  work->nodes[second.next].ways_in++;
+  return add_fused(work, arc, second);
+}
+
+static weft_status fuse_arc(removal *work, weft_arc *arc, bool *stays) {
+  node *next = &work->nodes[arc->next];
+  const int64_t ways_out = next->count + (next->final != INFINITY);
+  *stays =
+      arc->next == work->state || (next->ways_in > 1 && ways_out > 1) || !any_way_fuses(work, *arc);
+  if (*stays) return WEFT_OK;
+  TRY(next->ways_in == 1 ? take_ways_out(work, arc, stays) : copy_way_out(work, *arc));
+  next->ways_in -= !*stays;
+  return WEFT_OK;
+}
+
+static weft_status take_turn(removal *work) {
+  node *own = &work->nodes[work->state];
+  if (own->count == 0) return WEFT_OK;
+  work->arcs.count = 0;
+  TRY(VEC_APPEND(work->memory, work->arcs, work->pool.data + own->first, own->count));
+  int64_t num_kept = 0;
+  for (int64_t i = 0; i < work->arcs.count; i++) {
+    weft_arc arc = work->arcs.data[i];
+    bool stays;
+    TRY(fuse_arc(work, &arc, &stays));
+    if (stays) work->arcs.data[num_kept++] = arc;
+  }
+  if (num_kept > own->count) {
+    TRY(VEC_RESERVE(work->memory, work->pool, num_kept));
+    own->first = work->pool.count;
+    work->pool.count += num_kept;
+  }
+  own->count = num_kept;
+  memcpy(work->pool.data + own->first, work->arcs.data, num_kept * sizeof(weft_arc));
+  return WEFT_OK;
+}
+
+static weft_status load(removal *work, const weft_fsa *in) {
+  TRY(ALLOC(work->memory, work->nodes, in->num_states));
+  TRY(VEC_APPEND(work->memory, work->pool, in->arcs, in->num_arcs));
+  for (int32_t state = 0; state < in->num_states; state++) {
+    work->nodes[state] = (node){.first = in->offsets[state],
+                                .count = in->offsets[state + 1] - in->offsets[state],
+                                .ways_in = state == in->start,
+                                .final = in->finals[state]};
+  }
+  for (int64_t arc = 0; arc < in->num_arcs; arc++) {
+    work->nodes[in->arcs[arc].next].ways_in++;
+  }
+  return WEFT_OK;
+}
+
+/* A state loses its ways out with its last way in, so those that have one are connected. */
+static weft_status collect(const removal *work, const weft_fsa *in, weft_fsa **out) {
+  int32_t num_states = 0;
+  int64_t num_arcs = 0;
+  for (node *each = work->nodes; each < work->nodes + in->num_states; each++) {
+    each->number = num_states;
+    num_states += each->ways_in > 0;
+    num_arcs += each->count;
+  }
+  OWNED weft_fsa *result = NULL;
+  TRY(fsa_allocate(work->memory->ctx, num_states, num_arcs, &result));
+  if (num_states > 0) result->start = work->nodes[in->start].number;
+  weft_arc *arc = result->arcs;
+  for (const node *each = work->nodes; each < work->nodes + in->num_states; each++) {
+    if (each->ways_in == 0) continue;
+    result->offsets[each->number] = arc - result->arcs;
+    result->finals[each->number] = each->final;
+    for (int64_t i = 0; i < each->count; i++, arc++) {
+      *arc = work->pool.data[each->first + i];
+      arc->next = work->nodes[arc->next].number;
+    }
+  }
+  TRY(fsa_finish(work->memory->ctx, result));
+  *out = weft_retain(result);
+  return WEFT_OK;
+}
+
+weft_status algo_rmepsilon_local(weft_context *ctx, const weft_fsa *in, bool is_log,
+                                 bool stochastic_in_log, weft_fsa **out) {
+  SCRATCH(memory, ctx);
+  removal work = {.memory = &memory, .is_log = is_log, .stochastic_in_log = stochastic_in_log};
+  TRY(load(&work, in));
+  int64_t ahead = 0;
+  for (; work.state < in->num_states; work.state++) {
+    for (; ahead < in->offsets[LESSER((int64_t)work.state + LOOKAHEAD, in->num_states)]; ahead++) {
+      prefetch(&work.nodes[in->arcs[ahead].next]);
+    }
+    TRY(take_turn(&work));
+  }
+  return collect(&work, in, out);
+}

@@ -1,0 +1,35 @@
+#include "algo/push_special.h"
+
+#include "algo/connect.h"
+#include "algo/push.h"
+#include "base/context.h"
+#include "ops/merging.h"
+#include "weft/recipes.h"
+
+weft_status weft_push_special(weft_context *ctx, const weft_fsa *in,
+                              const weft_push_special_options *given, weft_fsa **out) {
+  weft_push_special_options options = weft_push_special_defaults();
+  TAKE_OPTIONS(options, given);
+  TRY(check_delta(ctx, options.delta));
+  TRY(refuse_lattice(ctx, in, "apply the special push to"));
+  const double started = clock_seconds();
+  SCRATCH(memory, ctx);
+  OWNED weft_fsa *connected = NULL;
+  TRY(algo_connect(ctx, in, NULL, &connected));
+  special_potentials found = {0};
+  if (connected->num_states > 0) {
+    TRY(find_special_potentials(&memory, connected, options.delta, &found));
+  }
+  if (found.spread > options.delta) {
+    weft_log(ctx, WEFT_LOG_WARNING,
+             "after %" PRId64
+             " rounds the costs of the states' sums still lie %g apart, where "
+             "--delta is %g; every path has kept its cost",
+             found.rounds, found.spread, options.delta);
+  }
+  TRY(algo_reweight(ctx, connected, found.potentials, out));
+  report_count(ctx, "push_rounds", found.rounds);
+  report_phase(ctx, "push_special", started);
+  inherit_from(ctx, *out, in);
+  return WEFT_OK;
+}
