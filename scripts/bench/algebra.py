@@ -12,6 +12,9 @@ INPUTS = [
     # The lexicon without its loop: acyclic, and its states out of order.
     "fstprint L.fst | awk 'NF > 2 && !$2 {$2 = 1e7} NF > 2; END {print 1e7}' |"
     " fstcompile > words.fst",
+    "fstmap --map_type=to_log words.fst words.log.fst",
+    # Ambiguous: every string has two paths.
+    "fstunion G.fst G.fst | fstrmepsilon > twice.fst",
 ]
 
 
@@ -27,6 +30,21 @@ class Operation:
 # Standard output goes to a file.
 OPERATIONS = [
     Operation("topsort, acyclic L", "fsa-topsort words.fst", "fsttopsort words.fst"),
+    Operation("rmepsilon, LG", "fsa-rmepsilon LG.fst", "fstrmepsilon LG.fst"),
+    Operation("push weights, LG", "fsa-push LG.fst", "fstpush --push_weights LG.fst"),
+    Operation(
+        "push in log, acyclic L", "fsa-push words.log.fst", "fstpush --push_weights words.log.fst"
+    ),
+    Operation(
+        "push labels, L o G", "fsa-push --labels LG.raw.fst", "fstpush --push_labels LG.raw.fst"
+    ),
+    Operation("disambiguate, G twice", "fsa-disambiguate twice.fst", "fstdisambiguate twice.fst"),
+    Operation(
+        "relabel, TLG",
+        "fsa-relabel --opairs=pairs.txt TLG.fst",
+        "fstrelabel --relabel_opairs=pairs.txt TLG.fst",
+    ),
+    Operation("map, TLG", "fsa-map --drop TLG.fst", "fstmap --map_type=rmweight TLG.fst"),
     Operation("invert, TLG", "fsa-invert TLG.fst", "fstinvert TLG.fst"),
     Operation("project, TLG", "fsa-project TLG.fst", "fstproject TLG.fst"),
     Operation("union, LG and TLG", "fsa-union LG.fst TLG.fst", "fstunion LG.fst TLG.fst"),

@@ -17,17 +17,16 @@ static bool repeats_a_label(const weft_fsa *fsa) {
 /* A copy to be composed on `side`, which has the input labels, none of them epsilon. */
 static weft_status make_operand(weft_context *ctx, const weft_fsa *fsa, weft_side side,
                                 weft_fsa **out) {
-  if (fsa->properties & WEFT_ACCEPTOR && fsa->properties & WEFT_NO_EPSILONS) {
+  const uint32_t shift = fsa->properties & WEFT_NO_INPUT_EPSILONS ? 0 : 1;
+  if (shift == 0 && (side == WEFT_INPUT || fsa->properties & WEFT_ACCEPTOR)) {
     *out = weft_retain(fsa);
     return WEFT_OK;
   }
   TRY(select_all(ctx, fsa, out));
-  const uint32_t shift = fsa->properties & WEFT_NO_INPUT_EPSILONS ? 0 : 1;
   for (weft_arc *arc = (*out)->arcs; arc < (*out)->arcs + fsa->num_arcs; arc++) {
     const int32_t input = (int32_t)((uint32_t)arc->ilabel + shift);
     arc->ilabel = side == WEFT_INPUT ? input : arc->olabel;
     if (side == WEFT_OUTPUT) arc->olabel = input;
-    arc->cost = 0;
   }
   return fsa_finish(ctx, *out);
 }
