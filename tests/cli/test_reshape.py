@@ -58,6 +58,15 @@ def test_push_chooses_what_moves(sh):
     assert result(sh, "fsa-push --remove-total-weight", text) == "0 1 1 0;1 2 2 5;2"
 
 
+def test_special_push_serves_where_the_sum_diverges(sh):
+    sh.write("in.txt", "0 1 1 1\n1 0 2 2\n1 1 3 3\n1\n")
+    assert "state" in sh.fails("fsa-push --semiring=log in.txt")
+    sums = sh.run("fsa-push --special in.txt | fsa-is-stochastic", status=3).stdout
+    greatest, least = map(float, sums.split()[-2:])
+    assert greatest == pytest.approx(least, abs=2e-3)
+    assert "--delta" in sh.fails("fsa-push --special --labels in.txt", status=2)
+
+
 def test_disambiguate_stops_where_there_is_no_end(sh):
     text = "0 1 1 1\n0 2 1 1\n1 1 2 2 1\n2 2 2 2 2\n1\n2\n"
     assert "--max-states" in sh.fails("fsa-disambiguate", stdin=text)
