@@ -19,6 +19,7 @@ from workload import (
 FEW, BATCH, MANY = Scores(32), Scores(256), Scores(2048)
 AUTO_SIZES = (Scores(1), Scores(8), FEW, BATCH, MANY)
 PIECES = (Scores(256, 500), Scores(256, 5000))
+FEW_ACTIVE = "--min-active=20"
 # These peers must be built from source, so their figures come from an earlier run on an H100 80GB
 # with the full LM; docs/performance.md says how.
 KALDI_CUDA = "Kaldi CUDA (recorded)"
@@ -93,10 +94,12 @@ def gpu_pieces(work: Workload, out: Results) -> None:
         plain = decode(work, scores, f"{GPU} {LATTICES}")
         add_rate(out, name, plain)
         out.add(f"{name}, WER", work.wer(plain), "%", [plain.run])
+        for option in (FEW_ACTIVE, SKIP_BLANK):
+            faster = decode(work, scores, f"{GPU} {LATTICES} {option}")
+            add_rate(out, f"{name} {option}", faster, ("without", plain.run.frames_per_second))
+            without = ("without", work.wer(plain))
+            out.add(f"{name} {option}, WER", work.wer(faster), "%", [faster.run], without)
         skipping = decode(work, scores, f"{GPU} {LATTICES} {SKIP_BLANK}")
-        add_rate(out, f"{name} {SKIP_BLANK}", skipping, ("without", plain.run.frames_per_second))
-        without = ("without", work.wer(plain))
-        out.add(f"{name} {SKIP_BLANK}, WER", work.wer(skipping), "%", [skipping.run], without)
         on_cpu = decode(work, scores, f"{ALL_THREADS} {LATTICES} {SKIP_BLANK}")
         check_bytes(work, out, f"{scores.pieces} pieces, GPU and CPU", skipping, on_cpu)
 
