@@ -53,6 +53,11 @@ static weft_status process(cli_entry *entry, void *user) {
   return WEFT_OK;
 }
 
+static weft_status abandon(cli_entry *entry, void *user) {
+  decoding *job = user;
+  return job->chunks ? abandon_utterance(entry, job) : WEFT_OK;
+}
+
 static weft_status finish(cli_app *app, void *job) {
   return end_utterance(app, job);
 }
@@ -97,6 +102,7 @@ int main(int argc, char **argv) {
       .start = start,
       .submit = submit,
       .process = process,
+      .abandon = abandon,
       .finish = finish,
       .close = close_job};
   return cli_run_job(argc, argv, &steps, &job);

@@ -191,14 +191,16 @@ def test_a_partial_transcript_comes_before_the_next_chunk(sh, decode):
     ]
 
 
-def test_a_bad_chunk_fails_its_utterance_alone(sh, decode):
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [("[ 0 nan ]", "b: frame 1, column 1"), ("[ 0 0\n 0 ]", "the row has 1 columns")],
+)
+def test_a_bad_chunk_fails_its_utterance_alone(sh, decode, bad, message):
     sh.write("graph.txt", LOOP)
-    good, bad = np.zeros((2, 2)), np.array([[0, np.nan]])
-    sh.write(
-        "chunks.ark", matrix_table([("a", good), ("b", good), ("b", bad), ("b", good), ("c", good)])
-    )
-    error = sh.fails(f"{decode} --chunks graph.txt ark:chunks.ark ark:out.ark")
-    assert "b: frame 2, column 1" in error
+    good = "[ 0 0 ]"
+    chunks = [("a", good), ("x", bad), ("x", good), ("b", good), ("b", bad), ("b", good)]
+    sh.write("chunks.txt", "".join(f"{key} {rows}\n" for key, rows in [*chunks, ("c", good)]))
+    assert message in sh.fails(f"{decode} --chunks graph.txt ark:chunks.txt ark:out.ark")
     assert list(parse_lattices(sh.read("out.ark"))) == ["a", "c"]
 
 

@@ -81,7 +81,7 @@ static weft_status remove_cycles(weft_context *ctx, const request *asked, weft_f
 /* The CPU comes to the same failure, and has words for it. */
 static weft_status explain(weft_context *ctx, const request *asked, gpu_verdict verdict) {
   const det_input settings = settings_of(asked);
-  if (verdict == GPU_TOO_MANY_STATES) return det_check_size(ctx, &settings, INT64_MAX);
+  if (verdict == GPU_TOO_MANY_STATES) return det_check_size(ctx, &settings, INT32_MAX + 1L);
   OWNED weft_fsa *result = NULL;
   TRY(on_cpu(ctx, asked, &result));
   return FAIL(ctx, WEFT_ERROR_INPUT,

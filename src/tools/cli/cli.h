@@ -149,6 +149,9 @@ typedef struct {
   cli_step *process;
   /* Runs in order, after the entry's outputs were written. */
   cli_step *collect;
+  /* Runs in order for an entry of a table that failed, also in reading. Its failure ends the job.
+   */
+  cli_step *abandon;
   /* Runs once after the last entry, before the outputs are moved into place. */
   weft_status (*finish)(cli_app *app, void *user);
   /* Runs last, whatever happened. */

@@ -159,7 +159,10 @@ weft_status entry_write(job_run *run, entry *item) {
   if (item->status == WEFT_OK && run->job->collect) {
     record(item, run->job->collect(&item->visible, run->user));
   }
-  if (item->status != WEFT_OK) return report_entry_failure(run, item);
+  if (item->status != WEFT_OK) {
+    TRY(report_entry_failure(run, item));
+    return run->job->abandon ? run->job->abandon(&item->visible, run->user) : WEFT_OK;
+  }
   const int64_t count = ++app->entries_done + app->entries_failed;
   const double total = item->share_read > 0 ? (double)count / item->share_read : 0;
   if (run->is_table) console_progress(&app->screen, "entries", count, (int64_t)total);

@@ -21,12 +21,22 @@ weft_status end_utterance(cli_app *app, decoding *job) {
   return cli_put(app, LATTICES, job->key, lattice);
 }
 
-static weft_status begin_utterance(cli_entry *entry, decoding *job) {
+static bool begins_utterance(const cli_entry *entry, const decoding *job) {
+  return !job->key || strcmp(job->key, entry->key) != 0;
+}
+
+static weft_status change_key(cli_entry *entry, decoding *job) {
   TRY(end_utterance(entry->app, job));
   free(job->key);
   job->key = strdup(entry->key);
-  if (!job->key) return weft_fail(entry->ctx, WEFT_ERROR_MEMORY, "out of memory");
-  return weft_stream_create(entry->ctx, job->decoder, entry->in[GRAPH], &job->stream);
+  return job->key ? WEFT_OK : weft_fail(entry->ctx, WEFT_ERROR_MEMORY, "out of memory");
+}
+
+weft_status abandon_utterance(cli_entry *entry, decoding *job) {
+  if (begins_utterance(entry, job)) return change_key(entry, job);
+  weft_release(job->stream);
+  job->stream = NULL;
+  return WEFT_OK;
 }
 
 static weft_status spell_words(weft_context *ctx, const decoding *job, weft_tokens **out) {
@@ -62,14 +72,12 @@ static weft_status log_words(weft_context *ctx, const weft_tokens *words) {
 }
 
 weft_status decode_chunk(cli_entry *entry, decoding *job) {
-  if (!job->key || strcmp(job->key, entry->key) != 0) TRY(begin_utterance(entry, job));
-  if (!job->stream) return weft_fail(entry->ctx, WEFT_ERROR_INPUT, "an earlier chunk failed");
-  const weft_status status = weft_stream_feed(entry->ctx, job->stream, entry->in[SCORES]);
-  if (status != WEFT_OK) {
-    weft_release(job->stream);
-    job->stream = NULL;
-    return status;
+  if (begins_utterance(entry, job)) {
+    TRY(change_key(entry, job));
+    TRY(weft_stream_create(entry->ctx, job->decoder, entry->in[GRAPH], &job->stream));
   }
+  if (!job->stream) return weft_fail(entry->ctx, WEFT_ERROR_INPUT, "an earlier chunk failed");
+  TRY(weft_stream_feed(entry->ctx, job->stream, entry->in[SCORES]));
   TRY(spell_words(entry->ctx, job, (weft_tokens **)&entry->out[PARTIALS]));
   return job->partials ? WEFT_OK : log_words(entry->ctx, entry->out[PARTIALS]);
 }

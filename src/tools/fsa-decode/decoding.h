@@ -25,6 +25,8 @@ void preview_work(cli_app *app);
 void flag_partial_result(cli_app *app, const char *key, weft_search_end end);
 
 weft_status decode_chunk(cli_entry *entry, decoding *job);
+/* After a chunk failed: its utterance gets no lattice. */
+weft_status abandon_utterance(cli_entry *entry, decoding *job);
 /* Writes the lattice of the utterance whose chunks have come, if there is one. */
 weft_status end_utterance(cli_app *app, decoding *job);
 
