@@ -4,7 +4,8 @@ static const char usage[] =
     "Copy an FSA or a table of them, checking it and changing its form on the way.\n"
     "Usage: fsa-copy [options] [in [out]]\n"
     " e.g.: fsa-copy --fst-type=const graph.fst graph.const.fst\n"
-    "       fsa-copy 'ark:gunzip -c lat.1.gz |' ark,scp:1.lats,1.scp\n";
+    "       fsa-copy 'ark:gunzip -c lat.1.gz |' ark,scp:1.lats,1.scp\n"
+    "       fsa-copy far:grammars.far ark:grammars.fsts\n";
 
 int main(int argc, char **argv) {
   weft_write_options write = weft_write_defaults();

@@ -4,7 +4,8 @@ static const char usage[] =
     "Print an FSA as AT&T text, as fstprint does, or a table as Kaldi's text archive.\n"
     "Usage: fsa-print [options] [in [out]]\n"
     " e.g.: fsa-print --isymbols=tokens.txt --osymbols=words.txt L.fst | head\n"
-    "       fsa-print --osymbols=words.txt ark:1.lats | less\n";
+    "       fsa-print --osymbols=words.txt ark:1.lats | less\n"
+    "       fsa-print --k2 G.fst G.k2.txt\n";
 
 int main(int argc, char **argv) {
   weft_write_options write = weft_write_defaults();
@@ -13,7 +14,7 @@ int main(int argc, char **argv) {
       CLI_SYMBOLS("isymbols", &write.isymbols, "Print input labels as the symbols of this table"),
       CLI_SYMBOLS("osymbols", &write.osymbols, "Print output labels as the symbols of this table"),
       CLI_BOOL("numeric", &write.numeric, "Ignore the symbol tables that the file embeds"),
-      CLI_END};
+      CLI_BOOL("k2", &write.k2, "Print the text of k2.Fsa.from_str; see weft-formats(5)"), CLI_END};
   const cli_job job = {.usage = usage,
                        .options = options,
                        .inputs = {{.type = WEFT_TYPE_FSA}},

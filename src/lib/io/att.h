@@ -33,6 +33,15 @@ typedef struct {
 /* `text` has no line end. */
 bool att_parse_line(const weft_read_options *options, span text, att_line *line, att_fault *fault);
 
+/* Takes the rest of a key's line, and the lines up to a blank one. */
+weft_status att_take_entry(input *in, span *text, int64_t *key_line);
+
+/* Whether keeping such state numbers would take memory out of all proportion to the text. */
+static inline bool att_is_mostly_gaps(int32_t highest_state, int64_t lines) {
+  enum { SPARE_STATES = 1 << 20 };
+  return highest_state > SPARE_STATES + 16 * lines;
+}
+
 weft_status att_read(input *in, read_state *state, weft_fsa **out);
 weft_status att_write(output *out, const write_state *state, const weft_fsa *fsa);
 

@@ -55,6 +55,7 @@ static bool refuse_label(span field, att_fault *fault) {
   if (parse_float(field, &number)) {
     hint = memchr(field.data, '.', field.length) ? "; for one label column, give --acceptor" : "";
   }
+  if (span_is(field, "-1")) hint = "; for k2's text, give --format=k2";
   return refuse(fault, "a label from 0 to 2147483647", field, hint);
 }
 

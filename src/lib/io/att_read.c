@@ -9,12 +9,7 @@
 #include "io/state_names.h"
 #include "io/turns.h"
 
-enum {
-  PIECE_BYTES = 1 << 17,
-  PIECES_PER_THREAD = 2,
-  PREFETCHED_LINES = 24,
-  SPARE_STATES = 1 << 20
-};
+enum { PIECE_BYTES = 1 << 17, PIECES_PER_THREAD = 2, PREFETCHED_LINES = 24 };
 
 typedef struct {
   VEC(att_line) lines; /* those before the fault, if there is one */
@@ -184,8 +179,7 @@ static weft_status add_file(text_loader *load) {
   }
 }
 
-/* Takes the rest of the key's line and the lines up to a blank one. */
-static weft_status take_entry(input *in, span *text, int64_t *key_line) {
+weft_status att_take_entry(input *in, span *text, int64_t *key_line) {
   span rest_of_key_line;
   TRY(input_line(in, &rest_of_key_line));
   if (span_trim(rest_of_key_line).length > 0) {
@@ -202,16 +196,15 @@ static weft_status take_entry(input *in, span *text, int64_t *key_line) {
               in->line);
 }
 
-/* Keeping such numbers would take memory out of all proportion to the text. */
 static bool keeps_mostly_gaps(const text_loader *load) {
-  return !load->renumbers && load->highest_state > SPARE_STATES + 16 * load->items;
+  return !load->renumbers && att_is_mostly_gaps(load->highest_state, load->items);
 }
 
 /* An entry keeps its state numbers, as in Kaldi, if it can. */
 static weft_status add_entry(text_loader *load, read_state *state) {
   input *in = load->in;
   span text;
-  TRY(take_entry(in, &text, &load->line));
+  TRY(att_take_entry(in, &text, &load->line));
   state->entry_is_whole = true;
   const text_loader fresh = *load;
   TRY(add_block(load, text));

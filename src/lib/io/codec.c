@@ -38,8 +38,15 @@ weft_status find_codec(weft_context *ctx, weft_type type, const codec **out) {
   return *out ? WEFT_OK : FAIL(ctx, WEFT_ERROR_ARGUMENT, "unknown type of object %d", type);
 }
 
-weft_status check_fits_archive(weft_context *ctx, const codec *form, const char *name) {
-  if (!form->files_only) return WEFT_OK;
+weft_status check_fits_table(weft_context *ctx, const codec *form, const specifier *spec,
+                             const char *name) {
+  if ((spec->far || spec->stlist) && (spec->ark || spec->scp)) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: a FAR is neither ark: nor scp:", name);
+  }
+  if (spec->far && (form != &fsa_codec || spec->text)) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: a FAR holds only binary FSAs", name);
+  }
+  if (!spec->ark || !form->files_only) return WEFT_OK;
   return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: an archive cannot hold a %s", name, form->noun);
 }
 

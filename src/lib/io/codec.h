@@ -4,6 +4,7 @@
 
 #include "io/input.h"
 #include "io/output.h"
+#include "io/specifier.h"
 #include "weft/io.h"
 
 /* Lasts as long as its reader. */
@@ -39,7 +40,9 @@ extern const codec symbols_codec;
 extern const codec windows_codec;
 
 weft_status find_codec(weft_context *ctx, weft_type type, const codec **out);
-weft_status check_fits_archive(weft_context *ctx, const codec *form, const char *name);
+/* Whether the table that `name` specifies can hold such objects. */
+weft_status check_fits_table(weft_context *ctx, const codec *form, const specifier *spec,
+                             const char *name);
 weft_status codec_encode(weft_context *ctx, const codec *form, const write_state *state,
                          const void *object, weft_text **out);
 

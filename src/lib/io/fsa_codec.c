@@ -1,6 +1,7 @@
 /* Chooses among the forms of an FSA. */
 #include "fsa/fsa.h"
 #include "io/att.h"
+#include "io/k2.h"
 #include "io/openfst.h"
 #include "io/sniff.h"
 
@@ -12,12 +13,13 @@ static weft_status read_binary(input *in, read_state *state, weft_fsa **out) {
 
 static weft_status read_text(input *in, read_state *state, weft_fsa **out) {
   const weft_format format = state->options.format;
-  if (!state->in_table && format != WEFT_FORMAT_TEXT) TRY(refuse_empty(in));
+  const bool may_be_empty = format == WEFT_FORMAT_TEXT || format == WEFT_FORMAT_K2;
+  if (!state->in_table && !may_be_empty) TRY(refuse_empty(in));
   TRY(refuse_binary(in, state->in_table, "an FSA"));
   if (format == WEFT_FORMAT_BINARY) {
     return FAIL(in->ctx, WEFT_ERROR_INPUT, "expected a binary FSA (--format), found text");
   }
-  return att_read(in, state, out);
+  return format == WEFT_FORMAT_K2 ? k2_read(in, state, out) : att_read(in, state, out);
 }
 
 static weft_status read_fsa(input *in, read_state *state, void **object) {
@@ -31,7 +33,8 @@ static weft_status read_fsa(input *in, read_state *state, void **object) {
 }
 
 static weft_status write_fsa(output *out, const write_state *state, const void *object) {
-  return state->options.text ? att_write(out, state, object) : openfst_write(out, state, object);
+  if (!state->options.text) return openfst_write(out, state, object);
+  return state->options.k2 ? k2_write(out, state, object) : att_write(out, state, object);
 }
 
 const codec fsa_codec = {.noun = "FSA", .read = read_fsa, .write = write_fsa};

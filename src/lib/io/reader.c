@@ -22,7 +22,7 @@ weft_status weft_reader_open(weft_context *ctx, const char *name, weft_type type
     if (reader->spec.ark && reader->spec.scp) {
       return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: read either ark: or scp:, not both", name);
     }
-    if (reader->spec.ark) TRY(check_fits_archive(ctx, reader->source.codec, name));
+    TRY(check_fits_table(ctx, reader->source.codec, &reader->spec, name));
     TRY(input_open(ctx, reader->spec.name, &reader->in));
   }
   *out = weft_retain(reader);
@@ -91,9 +91,12 @@ static weft_status read_key(weft_reader *reader) {
     TRY(input_fill(in, length + 1));
     if (input_available(in) == length || parts_keys(in->cursor[length])) break;
     if ((unsigned char)in->cursor[length] < ' ' || length == LONGEST_KEY) {
-      return FAIL(in->ctx, WEFT_ERROR_INPUT,
-                  "expected a key at byte %" PRId64 ", found binary data%s", input_position(in),
-                  input_position(in) > 0 ? "" : "; if this is a single file, name it without ark:");
+      return FAIL(
+          in->ctx, WEFT_ERROR_INPUT, "expected a key at byte %" PRId64 ", found binary data%s",
+          input_position(in),
+          input_position(in) > 0
+              ? ""
+              : "; if this is a single file, name it without ark:, and if a FAR, with far:");
     }
   }
   if (length == 0) return WEFT_OK;
@@ -103,9 +106,17 @@ static weft_status read_key(weft_reader *reader) {
   return WEFT_OK;
 }
 
+static weft_status read_far_key(weft_reader *reader) {
+  span key;
+  TRY(far_read_key(reader->in, &reader->far, &key));
+  if (!key.data) return WEFT_OK;
+  return set_key(reader, key.length > 0 ? key : key_of_plain_name(reader->spec.name));
+}
+
 static weft_status next_in_archive(weft_reader *reader, bool *entry_alone, void **object) {
   input *in = reader->in;
-  TRY(error_at(in->ctx, read_key(reader), "%s", in->name));
+  TRY(error_at(in->ctx, reader->spec.far ? read_far_key(reader) : read_key(reader), "%s",
+               in->name));
   if (reader->key.count == 0) return WEFT_OK;
   read_state *state = &reader->source.state;
   state->in_table = true;
@@ -121,7 +132,7 @@ static weft_status next_entry(weft_reader *reader, bool *entry_alone, void **obj
   *entry_alone = false;
   if (reader->finished) return WEFT_OK;
   if (reader->spec.scp) return next_in_script(reader, entry_alone, object);
-  if (reader->spec.ark) return next_in_archive(reader, entry_alone, object);
+  if (reader->spec.ark || reader->spec.far) return next_in_archive(reader, entry_alone, object);
   return next_plain(reader, object);
 }
 

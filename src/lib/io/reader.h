@@ -2,6 +2,7 @@
 #ifndef WEFT_IO_READER_H
 #define WEFT_IO_READER_H
 
+#include "io/far.h"
 #include "io/location.h"
 #include "io/specifier.h"
 
@@ -10,6 +11,7 @@ struct weft_reader {
   specifier spec;
   object_source source;
   input *in; /* the archive or script; NULL for a plain name */
+  far_reader far;
   bool finished;
   VEC(char) key;
   VEC(char) location;

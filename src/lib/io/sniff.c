@@ -1,5 +1,7 @@
 #include "io/sniff.h"
 
+#include "io/far.h"
+
 enum { SNIFFED_BYTES = 512 };
 
 #define BYTES(literal) \
@@ -19,8 +21,8 @@ static const signature signatures[] = {
     {BYTES("\0B\4"), "binary integers", true},
     {BYTES("\0B"), "a binary Kaldi object", true},
     {BYTES("\x93NUMPY"), "a NumPy array", false},
-    {BYTES("\x5c\xf3\xb2\x7e"), "an OpenFst FAR; unpack it with farextract", false},
-    {BYTES("\x5c\x51\x56\0"), "an OpenFst FAR; unpack it with farextract", false},
+    {BYTES(STTABLE_MAGIC), "an OpenFst FAR; its name begins with far:", false},
+    {BYTES(STLIST_MAGIC), "an OpenFst FAR; its name begins with far:", false},
     {BYTES("PK\3\4"), "a zip file, as .npz and .pt are; save arrays with numpy.save", false},
     {BYTES("\xfd\x37zXZ"), "xz data; name it as 'xz -dc FILE |'", false},
     {BYTES("\x28\xb5\x2f\xfd"), "zstd data; name it as 'zstd -dc FILE |'", false},

@@ -14,6 +14,7 @@ static bool apply_option(specifier *spec, span option) {
       {"t", "b", &spec->text},    {"f", "nf", &spec->flush},
       {"s", "ns", &spec->sorted}, {"cs", "ncs", &spec->called_sorted},
       {"o", "no", &spec->once},   {"p", "np", &spec->permissive},
+      {"far", NULL, &spec->far},  {"stlist", NULL, &spec->stlist},
       {"bg", NULL, &ignored},
   };
   spec->scp_first |= spec->scp && span_is(option, "ark");
@@ -37,7 +38,7 @@ bool parse_specifier(const char *text, specifier *out) {
     if (!apply_option(&spec, span_trim((span){at, length}))) return false;
     at += length + 1;
   }
-  if (!spec.ark && !spec.scp) return false;
+  if (!spec.ark && !spec.scp && !spec.far) return false;
   *out = spec;
   return true;
 }

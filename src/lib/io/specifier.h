@@ -1,4 +1,4 @@
-/* Kaldi's table specifiers: "options:name". */
+/* Kaldi's table specifiers, and one for OpenFst's archives: "options:name". */
 #ifndef WEFT_IO_SPECIFIER_H
 #define WEFT_IO_SPECIFIER_H
 
@@ -7,6 +7,8 @@
 typedef struct {
   bool ark;
   bool scp;
+  bool far;           /* OpenFst's archive */
+  bool stlist;        /* ... in the form that OpenFst can read from a pipe */
   bool scp_first;     /* "scp,ark", which Kaldi refuses too */
   bool text;          /* t */
   bool flush;         /* f */

@@ -1,6 +1,7 @@
-/* Writes tables (ark, ark with scp, or to the places that an scp names) and single files. */
+/* Writes tables (ark, ark with scp, FAR, or to the places that an scp names) and single files. */
 #include "base/context.h"
 #include "io/codec.h"
+#include "io/far.h"
 #include "io/script.h"
 #include "io/specifier.h"
 
@@ -14,6 +15,7 @@ struct weft_writer {
   output *data;   /* the archive or single file */
   output *index;  /* the scp of "ark,scp:" */
   script *places; /* the scp of "scp:" */
+  far_writer far;
   int64_t entries;
 };
 
@@ -41,7 +43,20 @@ static weft_status open_indexed_archive(weft_writer *writer, const char *name) {
   return output_open(ctx, comma + 1, &writer->index);
 }
 
+/* An entry is written as a single file is, with its symbol tables. */
+static weft_status open_far(weft_writer *writer) {
+  TRY(output_open(writer->ctx, writer->spec.name, &writer->data));
+  /* OpenFst reads an sttable from its end. */
+  const bool is_stream = !writer->data->file || writer->data->zip;
+  writer->far.kind = writer->spec.stlist || is_stream ? FAR_STLIST : FAR_STTABLE;
+  /* Entries are encoded before their place is known. */
+  writer->state.options.align = false;
+  far_write_header(writer->data, &writer->far);
+  return WEFT_OK;
+}
+
 static weft_status open_streams(weft_writer *writer, const char *name) {
+  if (writer->spec.far) return open_far(writer);
   if (!writer->spec.scp) return output_open(writer->ctx, writer->spec.name, &writer->data);
   if (writer->spec.ark) return open_indexed_archive(writer, name);
   OWNED input *in = NULL;
@@ -59,8 +74,9 @@ weft_status weft_writer_open(weft_context *ctx, const char *name, weft_type type
   parse_specifier(name, &writer->spec);
   writer->state = (write_state){weft_write_defaults(), writer->spec.ark};
   TAKE_OPTIONS(writer->state.options, options);
-  writer->state.options.text |= writer->spec.text;
-  if (writer->spec.ark) TRY(check_fits_archive(ctx, writer->codec, name));
+  writer->spec.text |= writer->state.options.text;
+  writer->state.options.text = writer->spec.text;
+  TRY(check_fits_table(ctx, writer->codec, &writer->spec, name));
   TRY(open_streams(writer, name));
   writer->spec.name = NULL;
   *out = weft_retain(writer);
@@ -93,7 +109,9 @@ static weft_status put_in_place(weft_writer *writer, const char *key, const code
 static weft_status put(weft_writer *writer, const char *key, const codec *form,
                        const void *object) {
   if (writer->places) return put_in_place(writer, key, form, object);
-  if (writer->spec.ark) {
+  if (writer->spec.far) {
+    TRY(far_write_key(object_arena(writer->ctx, writer), writer->data, &writer->far, key));
+  } else if (writer->spec.ark) {
     TRY(check_key(writer->ctx, key));
     output_string(writer->data, key);
     output_string(writer->data, " ");
@@ -138,6 +156,7 @@ weft_status weft_writer_flush(weft_writer *writer) {
 }
 
 weft_status weft_writer_commit(weft_writer *writer) {
+  if (writer->spec.far) far_write_end(writer->data, &writer->far);
   /* A full disk must show before either file is replaced. */
   if (writer->index && writer->index->file) TRY(output_finish(writer->index));
   if (writer->data) TRY(output_commit(writer->data));

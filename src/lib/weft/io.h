@@ -1,8 +1,8 @@
 /* Files and Kaldi tables.
  *
  * A name is a file, "-" or "" (standard input or output), "file:offset", "command |" or
- * "| command". A table is named "ark:name", "ark,t:name", "scp:name" or "ark,scp:name,name".
- * Gzip is recognised on input, and written to names that end in ".gz".
+ * "| command". A table is named "ark:name", "ark,t:name", "scp:name" or "ark,scp:name,name"; one of
+ * FSAs also "far:name". Gzip is recognised on input, and written to names that end in ".gz".
  */
 #ifndef WEFT_IO_H
 #define WEFT_IO_H
@@ -27,7 +27,8 @@ typedef enum {
   WEFT_FORMAT_BINARY, /* text is an error */
   WEFT_FORMAT_TEXT,   /* as AUTO, but an empty file is the empty FSA */
   WEFT_FORMAT_LATTICE,
-  WEFT_FORMAT_COMPACT_LATTICE
+  WEFT_FORMAT_COMPACT_LATTICE,
+  WEFT_FORMAT_K2 /* as TEXT, but text is k2's */
 } weft_format;
 
 typedef enum { WEFT_CONTAINER_VECTOR, WEFT_CONTAINER_CONST } weft_container;
@@ -43,11 +44,20 @@ typedef struct {
   bool keep_osymbols;
   const weft_symbols *isymbols;
   const weft_symbols *osymbols;
+  bool k2_blank; /* k2's label 0 is the CTC blank, which takes a frame: its label i is our i + 1 */
 } weft_read_options;
 
 static inline weft_read_options weft_read_defaults(void) {
-  const weft_read_options defaults = {
-      sizeof defaults, WEFT_FORMAT_AUTO, WEFT_ARC_STANDARD, false, false, false, false, NULL, NULL};
+  const weft_read_options defaults = {sizeof defaults,
+                                      WEFT_FORMAT_AUTO,
+                                      WEFT_ARC_STANDARD,
+                                      false,
+                                      false,
+                                      false,
+                                      false,
+                                      NULL,
+                                      NULL,
+                                      false};
   return defaults;
 }
 
@@ -61,11 +71,13 @@ typedef struct {
   bool numeric;             /* text: ignore embedded symbols */
   const weft_symbols *isymbols;
   const weft_symbols *osymbols;
+  bool k2;       /* text: k2's */
+  bool k2_blank; /* as in weft_read_options */
 } weft_write_options;
 
 static inline weft_write_options weft_write_defaults(void) {
   const weft_write_options defaults = {
-      sizeof defaults, WEFT_CONTAINER_VECTOR, false, false, false, false, NULL, NULL};
+      sizeof defaults, WEFT_CONTAINER_VECTOR, false, false, false, false, NULL, NULL, false, false};
   return defaults;
 }
 

@@ -46,8 +46,10 @@ static void gather_options(cli_app *app) {
   common_options *common = &app->common;
   const cli_option for_reading[] = {
       CLI_BOOL("acceptor", &app->read->acceptor, "Text has one label column"),
-      CLI_CHOICE("format", &app->read->format, "auto|binary|text|lattice|compact-lattice",
+      CLI_CHOICE("format", &app->read->format, "auto|binary|text|lattice|compact-lattice|k2",
                  "The form of the input"),
+      CLI_BOOL("k2-blank", &app->read->k2_blank,
+               "In k2's text, label i is our i + 1, as 0 is the blank"),
       CLI_END};
   const cli_option for_writing[] = {
       CLI_CHOICE("fst-type", &app->write->container, "vector|const",
@@ -147,6 +149,10 @@ static weft_status run(cli_app *app, int argc, char **argv, void *user) {
   weft_context_set_log(ctx, console_log, &app->log);
   weft_context_set_progress(ctx, console_progress, &app->screen);
   app->write->acceptor = app->read->acceptor;
+  app->write->k2_blank = app->read->k2_blank;
+  if (app->read->k2_blank && app->read->format != WEFT_FORMAT_K2 && !app->write->k2) {
+    return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "--k2-blank needs --format=k2, or fsa-print --k2");
+  }
   TRY(check_device(app));
   TRY(options_load(ctx, &app->options));
   TRY(app->program->run(app, user));
