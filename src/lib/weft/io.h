@@ -64,7 +64,7 @@ static inline weft_read_options weft_read_defaults(void) {
 /* The symbol tables must outlive the writer. */
 typedef struct {
   size_t size;
-  weft_container container; /* of a single binary FSA; tables always hold `vector` */
+  weft_container container; /* of a single FSA or a FAR; an ark always holds `vector` */
   bool align;               /* pad a `const` file so that OpenFst can map it */
   bool text;                /* as "ark,t:" does for a table */
   bool acceptor;            /* text: one label column */
