@@ -1,7 +1,7 @@
 """Fixtures for the tests that run the programs, each in a folder of its own.
 
 WEFT_BIN names the programs under test and KALDI_BIN the peer's. A test that needs something absent
-is skipped and listed; with WEFT_REQUIRE="kaldi openfst gpu" (or some of these) it fails instead.
+is skipped and listed; with WEFT_REQUIRE="kaldi openfst k2 gpu" (or some of these) it fails instead.
 """
 
 import os

@@ -13,6 +13,12 @@ INPUTS = [
     "fstprint L.fst | awk 'NF > 2 && !$2 {$2 = 1e7} NF > 2; END {print 1e7}' |"
     " fstcompile > words.fst",
     "fstmap --map_type=to_log words.fst words.log.fst",
+    "fstproject G.fst | fstarcsort > G.in.fst; fstproject LG.fst > LG.in.fst",
+    # The strings of even length, and those of one word in a hundred.
+    "seq 99 | awk '{print 0, 1, $1, $1; print 1, 0, $1, $1} END {print 0}' | fstcompile > even.fst",
+    "awk '$2 % 100 == 1 && !/^[#<]/ {print 0, 0, $2, $2} END {print 0}' words.txt |"
+    " fstcompile > few.fst",
+    "awk '$1 == \"#0\" {print $2}' words.txt > phi.int",
     # Ambiguous: every string has two paths.
     "fstunion G.fst G.fst | fstrmepsilon > twice.fst",
 ]
@@ -51,6 +57,23 @@ OPERATIONS = [
     Operation("concat, LG and TLG", "fsa-concat LG.fst TLG.fst", "fstconcat LG.fst TLG.fst"),
     Operation("closure, TLG", "fsa-closure TLG.fst", "fstclosure TLG.fst"),
     Operation("reverse, TLG", "fsa-reverse TLG.fst", "fstreverse TLG.fst"),
+    Operation(
+        "intersect, G and G", "fsa-intersect G.in.fst G.in.fst", "fstintersect G.in.fst G.in.fst"
+    ),
+    Operation(
+        "difference, LG", "fsa-difference LG.in.fst even.fst", "fstdifference LG.in.fst even.fst"
+    ),
+    Operation(
+        "replace, TLG",
+        "fsa-replace --keep-nonterminals --label=2 TLG.fst few.fst",
+        "fstreplace TLG.fst 9999999 few.fst 2 /dev/stdout",
+    ),
+    Operation(
+        "compose with failure arcs, G",
+        "fsa-compose --phi-label=$(cat phi.int) few.fst G.fst",
+        "fstphicompose $(cat phi.int) few.fst G.fst",
+        peer="Kaldi",
+    ),
 ]
 
 

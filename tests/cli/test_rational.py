@@ -157,6 +157,7 @@ def test_arc_maps_of_a_table_are_a_table(sh):
     sh.write("table", "x\n0 1 2 2 1\n0 1 1 1\n1\n\ny\n\n")
     assert sh("fsa-arcsort --write-arc-map=- ark:table ark:out") == "x 1 0 \ny \n"
     assert sh("fsa-best-path --write-arc-map=ark,t:- ark:table words") == "x 1 \ny \n"
+    assert "a name of its own" in sh.fails("fsa-arcsort --write-arc-map=- ark:table", 2)
 
 
 @pytest.mark.parametrize("command", ["arcsort a", "connect a", "compose a b", "intersect a b"])

@@ -218,6 +218,9 @@ weft_status k2_read(input *in, read_state *state, weft_fsa **out) {
                 "ends early, in line %" PRId64 ": the last line must be the final state alone",
                 load.line);
   }
+  if (load.line == 0) {
+    weft_log(ctx, WEFT_LOG_WARNING, "%s is empty, which to k2 is the empty FSA", in->name);
+  }
   if (att_is_mostly_gaps(load.final_state, load.arcs.count)) {
     return FAIL(ctx, WEFT_ERROR_LIMIT, "state %d is too high for a text of %" PRId64 " arcs",
                 load.final_state, load.arcs.count);

@@ -14,11 +14,22 @@ static const char *map_name(const cli_job *job, int track) {
   return NULL;
 }
 
+static weft_status check_unshared(const job_run *run, const char *name) {
+  for (int port = 0; port < CLI_MAX_PORTS; port++) {
+    const char *other = run->output_names[port];
+    if (!other || strcmp(without_specifier(other), without_specifier(name)) != 0) continue;
+    return weft_fail(run->app->ctx, WEFT_ERROR_ARGUMENT,
+                     "%s: another output goes there too; give the arc map a name of its own", name);
+  }
+  return WEFT_OK;
+}
+
 weft_status open_arc_maps(job_run *run) {
   for (int track = 0; track < WEFT_NUM_TRACKS; track++) {
     const int port = FIRST_MAP_PORT + track;
     const char *name = map_name(run->job, track);
     if (!name) continue;
+    TRY(check_unshared(run, name));
     if (run->is_table) TRY(as_table(run, CLI_MAX_PORTS + port, "ark,t", &name));
     weft_write_options write = weft_write_defaults();
     write.text = !weft_is_table(name);

@@ -41,7 +41,7 @@ weft_status as_table(job_run *run, int slot, const char *prefix, const char **na
   return WEFT_OK;
 }
 
-static const char *without_specifier(const char *name) {
+const char *without_specifier(const char *name) {
   return weft_is_table(name) ? strchr(name, ':') + 1 : name;
 }
 

@@ -53,6 +53,7 @@ void entry_process(job_run *run, entry *item, weft_context *ctx, bool encode);
 weft_status entry_write(job_run *run, entry *item);
 void entry_destroy(entry *item);
 
+const char *without_specifier(const char *name);
 /* Puts `prefix` before a name that is not a table's. `slot` is its place in `made_names`. */
 weft_status as_table(job_run *run, int slot, const char *prefix, const char **name);
 /* Sets the names of the ports that take arc maps, and opens them. */
