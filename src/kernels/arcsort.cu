@@ -26,6 +26,17 @@ struct by_whole_arc {
   }
 };
 
+struct by_transition {
+  const device_arc *arcs;
+
+  __device__ bool operator()(int64_t a, int64_t b) const {
+    device_arc first = arcs[a];
+    device_arc second = arcs[b];
+    first.cost = second.cost = 0;
+    return arc_precedes(first, second);
+  }
+};
+
 /* Notes each arc's source, and finds the most arcs of a state that has some out of order. */
 template <typename Less>
 weft_status survey(const gpu_graph &graph, Less less, int32_t *sources, int64_t *longest) {
@@ -95,4 +106,8 @@ weft_status sort_arcs(gpu_graph &graph, weft_side side) {
 
 weft_status sort_arcs_wholly(gpu_graph &graph) {
   return sort_arcs_by(graph, by_whole_arc{graph.arcs.data()});
+}
+
+weft_status sort_arcs_by_transition(gpu_graph &graph) {
+  return sort_arcs_by(graph, by_transition{graph.arcs.data()});
 }

@@ -12,6 +12,14 @@ weft_status gpu_graph::start_like(const gpu_graph &model) {
   return offsets.allocate(*lane, 1, 0);
 }
 
+weft_status gpu_graph::start_like(const gpu_graph &model, int64_t state_count, int64_t arc_count) {
+  TRY(start_like(model));
+  num_states = static_cast<int32_t>(state_count);
+  num_arcs = arc_count;
+  TRY(reserve_states(state_count));
+  return reserve_arcs(arc_count);
+}
+
 weft_status gpu_graph::reserve_states(int64_t count) {
   TRY(finals.reserve(*lane, count));
   TRY(offsets.reserve(*lane, count + 1));
@@ -49,6 +57,8 @@ weft_status upload_graph(gpu_lane &lane, const gpu_arrays &from, bool keep_origi
   TRY(graph.finals.upload(lane, from.finals, from.num_states));
   TRY(graph.arcs.allocate(lane, from.num_arcs));
   TRY(lane.upload(graph.arcs.data(), from.arcs, from.num_arcs * sizeof(weft_arc)));
+  if (from.acoustic)
+    TRY(graph.acoustic.upload(lane, from.acoustic, from.num_arcs + from.num_states));
   if (!keep_origins) return WEFT_OK;
   TRY(start_origins(lane, graph.arc_origins, from.num_arcs));
   return start_origins(lane, graph.state_origins, from.num_states);
@@ -74,6 +84,7 @@ weft_status download_graph(const gpu_graph &graph, const gpu_arrays &to) {
   TRY(graph.finals.download(to.finals, 0, graph.num_states));
   TRY(graph.lane->download(to.arcs, graph.arcs.data(), graph.num_arcs * sizeof(weft_arc)));
   if (!graph.keeps_origins) return WEFT_OK;
+  TRY(graph.links.download(to.links, 0, graph.links.size()));
   TRY(graph.arc_origins.download(to.arc_origins, 0, graph.num_arcs));
   return graph.state_origins.download(to.state_origins, 0, graph.num_states);
 }
@@ -94,7 +105,7 @@ weft_status find_incoming(const gpu_graph &graph, bool with_arcs, incoming_arcs 
   int64_t *arcs = out.arcs.data();
   return for_each(lane, in.num_arcs, [=] __device__(int64_t arc) {
     const int64_t place = atomic_add(&cursors[in.arcs[arc].next], 1);
-    sources[place] = in.arcs[arc].cost == INFINITY ? WEFT_NO_STATE : in.source_of(arc);
+    sources[place] = !arcs && in.arcs[arc].cost == INFINITY ? WEFT_NO_STATE : in.source_of(arc);
     if (arcs) arcs[place] = arc;
   });
 }

@@ -22,6 +22,7 @@ struct graph_view {
   float *finals;
   gpu_origin *arc_origins; /* NULL unless they are kept */
   gpu_origin *state_origins;
+  const float *acoustic; /* NULL unless it was uploaded */
 
   __device__ int64_t degree(int32_t state) const {
     return offsets[state + 1] - offsets[state];
@@ -48,14 +49,20 @@ struct gpu_graph {
   buffer<float> finals;
   buffer<gpu_origin> arc_origins;
   buffer<gpu_origin> state_origins;
+  /* By slot of the graph as it was uploaded. What moves arcs or states does not carry it along. */
+  buffer<float> acoustic;
+  buffer<gpu_link> links; /* no longer than it must be, and not carried along either */
 
   graph_view view() const {
-    return {num_entries,    num_states,  num_arcs,      first_states.data(), starts.data(),
-            offsets.data(), arcs.data(), finals.data(), arc_origins.data(),  state_origins.data()};
+    return {num_entries,        num_states,           num_arcs,       first_states.data(),
+            starts.data(),      offsets.data(),       arcs.data(),    finals.data(),
+            arc_origins.data(), state_origins.data(), acoustic.data()};
   }
 
   /* Makes this a graph with no states, on the lane of `model` and with as many entries. */
   weft_status start_like(const gpu_graph &model);
+  /* The same, with so many states and arcs for the caller to fill in. */
+  weft_status start_like(const gpu_graph &model, int64_t state_count, int64_t arc_count);
   /* Each makes room for at least so many, and leaves the counts alone. */
   weft_status reserve_states(int64_t count);
   weft_status reserve_arcs(int64_t count);
@@ -76,7 +83,7 @@ weft_status check_state_count(gpu_lane &lane, int64_t count);
 /* The arcs that enter each state, in no order. */
 struct incoming_arcs {
   buffer<int64_t> offsets;
-  buffer<int32_t> sources; /* WEFT_NO_STATE where the cost is infinite */
+  buffer<int32_t> sources; /* without `arcs`, WEFT_NO_STATE where the cost is infinite */
   buffer<int64_t> arcs;    /* on request */
 };
 weft_status find_incoming(const gpu_graph &graph, bool with_arcs, incoming_arcs &out);
@@ -84,6 +91,8 @@ weft_status find_incoming(const gpu_graph &graph, bool with_arcs, incoming_arcs 
 /* Keeps the states that stand for themselves, in their order. What led to state s leads to
  * stand_ins[s], or is dropped if that is negative. Arcs of infinite cost are dropped too. */
 weft_status keep_states(gpu_graph &graph, const int32_t *stand_ins);
+/* State i becomes old state kept[i]; all are kept, and so is `first_states`. */
+weft_status reorder_states(gpu_graph &graph, const int32_t *kept);
 /* Brings each entry's states together, in their order, and sets `first_states`. */
 weft_status group_by_entry(gpu_graph &graph, buffer<int32_t> &entry_of_state);
 

@@ -51,6 +51,7 @@ void measure(const gpu_graph *graph, gpu_arrays *sizes) {
   sizes->num_entries = graph->num_entries;
   sizes->num_states = graph->num_states;
   sizes->num_arcs = graph->num_arcs;
+  sizes->num_links = graph->links.size();
 }
 
 weft_status download(const gpu_graph *graph, const gpu_arrays *to) {
@@ -86,8 +87,32 @@ weft_status minimize(gpu_graph *graph, bool is_log, float delta) {
   return run_on(*graph->lane, [&] { return minimize_graph(*graph, is_log, delta); });
 }
 
+weft_status dispatch(gpu_graph &graph, const gpu_ordered_task &task, bool *has_cycle) {
+  switch (task.kind) {
+    case GPU_TOPSORT:
+      return sort_states(graph, has_cycle);
+    case GPU_RMEPSILON:
+      return remove_epsilons(graph, task.is_log, task.scales, has_cycle);
+    case GPU_BEST_PATH:
+      return keep_best_path(graph, task.scales, has_cycle);
+    case GPU_PRUNE:
+      return prune_graph(graph, task.beam, task.scales, has_cycle);
+    default:
+      return find_distances(graph, task, has_cycle);
+  }
+}
+
+weft_status run_in_order(gpu_graph *graph, const gpu_ordered_task *task, bool *has_cycle) {
+  return run_on(*graph->lane, [&] {
+    buffer<bool> flags;
+    TRY(flags.allocate(*graph->lane, graph->num_entries, 0));
+    TRY(dispatch(*graph, *task, flags.data()));
+    return flags.download(has_cycle, 0, flags.size());
+  });
+}
+
 }  // namespace
 
-const gpu_graph_table graph_table = {open_lane, close_lane, upload,      measure,
-                                     download,  release,    arcsort,     connect,
-                                     rmsymbols, compose,    determinize, minimize};
+const gpu_graph_table graph_table = {open_lane,   close_lane, upload,      measure,   download,
+                                     release,     arcsort,    connect,     rmsymbols, compose,
+                                     determinize, minimize,   run_in_order};

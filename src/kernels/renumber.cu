@@ -26,15 +26,6 @@ __device__ void carry_arc(const graph_view &in, int64_t from, const int32_t *num
   if (in.arc_origins) out.arc_origins[to] = in.arc_origins[from];
 }
 
-weft_status start_result(const gpu_graph &graph, int64_t num_states, int64_t num_arcs,
-                         gpu_graph &result) {
-  TRY(result.start_like(graph));
-  result.num_states = static_cast<int32_t>(num_states);
-  result.num_arcs = num_arcs;
-  TRY(result.reserve_states(num_states));
-  return result.reserve_arcs(num_arcs);
-}
-
 /* Each array has the number of kept states, or arcs, before each old one. */
 weft_status compact(gpu_graph &graph, const int32_t *stand_ins, const int64_t *state_ranks,
                     const int64_t *arc_ranks, gpu_graph &result) {
@@ -64,30 +55,6 @@ weft_status compact(gpu_graph &graph, const int32_t *stand_ins, const int64_t *s
   });
 }
 
-/* State i of the result is old state kept[i], and all are kept. */
-weft_status reorder(gpu_graph &graph, const int32_t *kept) {
-  gpu_lane &lane = *graph.lane;
-  const graph_view in = graph.view();
-  buffer<int32_t> new_numbers;
-  TRY(new_numbers.allocate(lane, in.num_states));
-  int32_t *numbers = new_numbers.data();
-  TRY(for_each(lane, in.num_states, [=] __device__(int64_t state) {
-    numbers[kept[state]] = static_cast<int32_t>(state);
-  }));
-  gpu_graph result;
-  TRY(start_result(graph, in.num_states, in.num_arcs, result));
-  TRY(make_offsets(lane, result.offsets, in.num_states, &result.num_arcs,
-                   [=] __device__(int64_t state) { return in.degree(kept[state]); }));
-  TRY(carry_states(graph, kept, numbers, result));
-  const graph_view out = result.view();
-  TRY(for_each(lane, out.num_arcs, [=] __device__(int64_t arc) {
-    const int32_t state = out.source_of(arc);
-    carry_arc(in, in.offsets[kept[state]] + arc - out.offsets[state], numbers, out, arc);
-  }));
-  graph = std::move(result);
-  return WEFT_OK;
-}
-
 }  // namespace
 
 weft_status keep_states(gpu_graph &graph, const int32_t *stand_ins) {
@@ -108,8 +75,32 @@ weft_status keep_states(gpu_graph &graph, const int32_t *stand_ins) {
   }));
   if (keeps_all && num_arcs == in.num_arcs) return WEFT_OK;
   gpu_graph result;
-  TRY(start_result(graph, num_states, num_arcs, result));
+  TRY(result.start_like(graph, num_states, num_arcs));
   TRY(compact(graph, stand_ins, state_ranks.data(), arc_ranks.data(), result));
+  graph = std::move(result);
+  return WEFT_OK;
+}
+
+weft_status reorder_states(gpu_graph &graph, const int32_t *kept) {
+  gpu_lane &lane = *graph.lane;
+  const graph_view in = graph.view();
+  buffer<int32_t> new_numbers;
+  TRY(new_numbers.allocate(lane, in.num_states));
+  int32_t *numbers = new_numbers.data();
+  TRY(for_each(lane, in.num_states, [=] __device__(int64_t state) {
+    numbers[kept[state]] = static_cast<int32_t>(state);
+  }));
+  gpu_graph result;
+  TRY(result.start_like(graph, in.num_states, in.num_arcs));
+  TRY(make_offsets(lane, result.offsets, in.num_states, &result.num_arcs,
+                   [=] __device__(int64_t state) { return in.degree(kept[state]); }));
+  TRY(carry_states(graph, kept, numbers, result));
+  const graph_view out = result.view();
+  TRY(for_each(lane, out.num_arcs, [=] __device__(int64_t arc) {
+    const int32_t state = out.source_of(arc);
+    carry_arc(in, in.offsets[kept[state]] + arc - out.offsets[state], numbers, out, arc);
+  }));
+  result.first_states = std::move(graph.first_states);
   graph = std::move(result);
   return WEFT_OK;
 }
@@ -121,7 +112,7 @@ weft_status group_by_entry(gpu_graph &graph, buffer<int32_t> &entry_of_state) {
     buffer<int32_t> kept;
     TRY(number_from_zero(lane, kept, num_states));
     TRY(sort_by_key(lane, entry_of_state, kept, num_states, graph.num_entries));
-    TRY(reorder(graph, kept.data()));
+    TRY(reorder_states(graph, kept.data()));
   }
   const int32_t *entries = entry_of_state.data();
   return tabulate(lane, graph.first_states.data(), graph.num_entries + 1,

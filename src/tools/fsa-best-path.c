@@ -9,7 +9,7 @@ static const char usage[] =
     "       fsa-best-path --acoustic-scale=0.1 ark:1.lats ark:words.ark ark:alignments.ark\n";
 
 typedef struct {
-  weft_best_path_options options;
+  weft_best_path_options options; /* first, for the queue */
   const weft_symbols *words;
   weft_write_options write;
   cli_job job;
@@ -24,11 +24,10 @@ static weft_status choose_outputs(cli_app *app, void *user) {
   return WEFT_OK;
 }
 
-static weft_status best_path(cli_entry *entry, void *user) {
+static weft_status write_labels(cli_entry *entry, void *user) {
   const settings *set = user;
   weft_context *ctx = entry->ctx;
-  OWNED weft_fsa *path = NULL;
-  TRY(weft_best_path(ctx, entry->in[0], &set->options, &path));
+  const weft_fsa *path = entry->held;
   if (weft_fsa_num_states(path) == 0) {
     cli_flag(entry->app, entry->key, "no_path", "no path, so no words");
   }
@@ -50,6 +49,6 @@ int main(int argc, char **argv) {
                       .outputs = {{.type = WEFT_TYPE_INTS}, {.type = WEFT_TYPE_INTS}},
                       .write = &set.write,
                       .prepare = choose_outputs,
-                      .process = best_path};
-  return cli_run_job(argc, argv, &set.job, &set);
+                      .process = write_labels};
+  return cli_run_operation(argc, argv, &set.job, WEFT_OPERATION_BEST_PATH, &set);
 }

@@ -6,14 +6,10 @@ static const char usage[] =
     "Usage: fsa-prune [options] [in [out]]\n"
     " e.g.: fsa-prune --beam=4 ark:1.lats ark:pruned.lats\n";
 
-static weft_status prune(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *options) {
-  return weft_prune(ctx, in, options, out);
-}
-
 int main(int argc, char **argv) {
   weft_prune_options options = weft_prune_defaults();
   const cli_option table[] = {
       CLI_FLOAT("beam", &options.beam, "Keep paths whose cost is within this of the best"),
       CLI_SCALES(&options.scales), CLI_ARC_MAP, CLI_END};
-  return cli_map_fsas(argc, argv, usage, table, prune, &options);
+  return cli_map_operation(argc, argv, usage, table, WEFT_OPERATION_PRUNE, &options);
 }

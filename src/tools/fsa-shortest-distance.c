@@ -11,8 +11,7 @@ static const char usage[] =
     "       fsa-shortest-distance --total --semiring=log --acoustic-scale=0.1 ark:1.lats\n";
 
 typedef struct {
-  weft_distance_options options;
-  bool total;
+  weft_distance_options options; /* first, for the queue */
   cli_job job;
 } settings;
 
@@ -22,35 +21,27 @@ static weft_status choose_output(cli_app *app, void *user) {
   return WEFT_OK;
 }
 
-static weft_status write_total(cli_entry *entry, const settings *set) {
-  double total;
-  TRY(weft_total_cost(entry->ctx, entry->in[0], &set->options, &total));
-  const float cost = (float)total;
-  if (set->job.outputs[0].type == WEFT_TYPE_MATRIX) {
-    return weft_matrix_create(entry->ctx, 1, 1, &cost, (weft_matrix **)&entry->out[0]);
-  }
-  if (cli_is_table(entry->app)) TRY(cli_printf(entry, "%s\t", entry->key));
-  return cost == INFINITY ? cli_printf(entry, "Infinity\n") : cli_printf(entry, "%.9g\n", cost);
-}
-
 static weft_status write_distances(cli_entry *entry, void *user) {
   const settings *set = user;
-  if (set->total) return write_total(entry, set);
-  OWNED weft_matrix *distances = NULL;
-  TRY(weft_shortest_distance(entry->ctx, entry->in[0], &set->options, &distances));
+  const weft_matrix *distances = entry->held;
   if (set->job.outputs[0].type == WEFT_TYPE_MATRIX) {
     entry->out[0] = weft_retain(distances);
     return WEFT_OK;
   }
   const char *key = cli_is_table(entry->app) ? entry->key : NULL;
-  return weft_format_distances(entry->ctx, distances, key, (weft_text **)&entry->out[0]);
+  if (!set->options.total) {
+    return weft_format_distances(entry->ctx, distances, key, (weft_text **)&entry->out[0]);
+  }
+  if (key) TRY(cli_printf(entry, "%s\t", key));
+  const float cost = *weft_matrix_data(distances);
+  return cost == INFINITY ? cli_printf(entry, "Infinity\n") : cli_printf(entry, "%.9g\n", cost);
 }
 
 int main(int argc, char **argv) {
   settings set = {.options = weft_distance_defaults()};
   const cli_option table[] = {
       CLI_BOOL("reverse", &set.options.reverse, "Sum the paths from each state to a final weight"),
-      CLI_BOOL("total", &set.total, "Give only the sum over all whole paths"),
+      CLI_BOOL("total", &set.options.total, "Give only the sum over all whole paths"),
       CLI_SEMIRING(&set.options.semiring), CLI_SCALES(&set.options.scales), CLI_END};
   set.job = (cli_job){.usage = usage,
                       .options = table,
@@ -58,5 +49,5 @@ int main(int argc, char **argv) {
                       .outputs = {{.type = WEFT_TYPE_TEXT}},
                       .prepare = choose_output,
                       .process = write_distances};
-  return cli_run_job(argc, argv, &set.job, &set);
+  return cli_run_operation(argc, argv, &set.job, WEFT_OPERATION_SHORTEST_DISTANCE, &set);
 }

@@ -7,13 +7,8 @@ static const char usage[] =
     " e.g.: fsa-compose sentence.fst G.fst | fsa-shortest-path | fsa-print\n"
     "       fsa-shortest-path --acoustic-scale=0.1 ark:1.lats ark:best.lats\n";
 
-static weft_status shortest_path(weft_context *ctx, const weft_fsa *in, weft_fsa **out,
-                                 void *options) {
-  return weft_best_path(ctx, in, options, out);
-}
-
 int main(int argc, char **argv) {
   weft_best_path_options options = weft_best_path_defaults();
   const cli_option table[] = {CLI_SCALES(&options.scales), CLI_ARC_MAP, CLI_END};
-  return cli_map_fsas(argc, argv, usage, table, shortest_path, &options);
+  return cli_map_operation(argc, argv, usage, table, WEFT_OPERATION_BEST_PATH, &options);
 }

@@ -6,14 +6,10 @@ static const char usage[] =
     "Usage: fsa-topsort [options] [in [out]]\n"
     " e.g.: fsa-topsort ark:1.lats ark:sorted.lats\n";
 
-static weft_status topsort(weft_context *ctx, const weft_fsa *in, weft_fsa **out, void *options) {
-  return weft_topsort(ctx, in, options, out);
-}
-
 int main(int argc, char **argv) {
   weft_topsort_options options = weft_topsort_defaults();
   const cli_option table[] = {CLI_BOOL("allow-cycles", &options.allow_cycles,
                                        "Pass a cyclic FSA on unchanged, with a warning"),
-                              CLI_END};
-  return cli_map_fsas(argc, argv, usage, table, topsort, &options);
+                              CLI_ARC_MAP, CLI_END};
+  return cli_map_operation(argc, argv, usage, table, WEFT_OPERATION_TOPSORT, &options);
 }

@@ -19,7 +19,7 @@ __device__ inline bool load_sources(attempt &step) {
   step.num_nodes = step.all.lay_out(job.offsets, step.num_sources, [&](int64_t i) {
     job.first_terms[i] = 0;
     job.out.finals[step.at.expanded + i] = INFINITY;
-    return job.verdicts[step.source(i).entry] == GPU_DETERMINIZED ? step.source(i).size : 0;
+    return job.verdicts[step.source(i).entry] == GPU_DONE ? step.source(i).size : 0;
   });
   if (!step.fits(step.num_nodes)) return false;
   if (team::is_first()) {

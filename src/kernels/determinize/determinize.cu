@@ -111,7 +111,7 @@ weft_status start_job(determinization &work, const gpu_determinization &task,
   job.is_log = task.is_log;
   job.delta = task.delta;
   job.max_states = task.max_states;
-  TRY(work.space.allocate(job.verdicts, job.in.num_entries, GPU_DETERMINIZED));
+  TRY(work.space.allocate(job.verdicts, job.in.num_entries, GPU_DONE));
   TRY(work.space.allocate(job.entry_sizes, job.in.num_entries, 0));
   TRY(work.space.allocate(job.counts, 1));
   TRY(work.space.allocate(job.strings.count, 1));

@@ -16,7 +16,7 @@ weft_status find_suspects(gpu_lane &lane, const determinizer &job, const determi
   const int64_t first = at.expanded;
   TRY(for_each(lane, at.num_states - first, [=] __device__(int64_t i) {
     const subset own = job.subsets[first + i];
-    if (job.verdicts[own.entry] != GPU_DETERMINIZED) return;
+    if (job.verdicts[own.entry] != GPU_DONE) return;
     int64_t labels = 0;
     float cost = 0;
     for (int32_t nth = 0; nth < own.size; nth++) {

@@ -1,4 +1,4 @@
-/* One thread an item. */
+/* One thread, or one block, an item. */
 #ifndef WEFT_KERNELS_LAUNCH_CUH
 #define WEFT_KERNELS_LAUNCH_CUH
 
@@ -21,6 +21,20 @@ weft_status for_each(gpu_lane &lane, int64_t count, Body body) {
   if (count == 0) return WEFT_OK;
   const auto blocks = static_cast<int>(std::min<int64_t>((count + THREADS - 1) / THREADS, 1 << 22));
   each_kernel<<<blocks, THREADS, 0, lane.stream>>>(count, body);
+  CUDA_TRY(lane.error, cudaGetLastError());
+  return WEFT_OK;
+}
+
+template <typename Body>
+__global__ void __launch_bounds__(1024) block_kernel(const __grid_constant__ Body body) {
+  body(blockIdx.x);
+}
+
+/* The same, with each call made by all the threads of a block. */
+template <typename Body>
+weft_status for_each_block(gpu_lane &lane, int32_t count, int threads, Body body) {
+  if (count == 0) return WEFT_OK;
+  block_kernel<<<count, threads, 0, lane.stream>>>(body);
   CUDA_TRY(lane.error, cudaGetLastError());
   return WEFT_OK;
 }

@@ -23,4 +23,16 @@ SHARED_INLINE double distance_of_shares(double least, int64_t shares) {
   return least + (double)cost_of_shares(0, shares);
 }
 
+/* What a path that stays must cost less than. One path's cost is summed in another order at each of
+ * its arcs, and rounding must not cut it. */
+SHARED_INLINE double pruning_limit(double best, float beam) {
+  const double rounding = 1e-10;
+  return best + beam + rounding * (1 + fabs(best));
+}
+
+/* Never -0. */
+SHARED_INLINE float stored_distance(double distance) {
+  return (float)distance + 0.0F;
+}
+
 #endif

@@ -3,9 +3,6 @@
 #include "algo/distance.h"
 #include "algo/select.h"
 
-/* One path's cost is summed in another order at each of its arcs; rounding must not cut it. */
-#define ROUNDING 1e-10
-
 static void flag_within(distance_plan plan, const double *forward, const double *backward,
                         double limit, uint8_t *states, uint8_t *slots) {
   const weft_fsa *fsa = plan.fsa;
@@ -31,7 +28,7 @@ weft_status algo_prune(weft_context *ctx, const weft_fsa *in, float beam, weft_s
   TRY(forward_distances(&plan, &forward, NULL));
   TRY(backward_distances(&plan, &backward));
   const double best = in->start == WEFT_NO_STATE ? INFINITY : backward[in->start];
-  const double limit = best + beam + ROUNDING * (1 + fabs(best));
+  const double limit = pruning_limit(best, beam);
   uint8_t *states;
   uint8_t *slots;
   TRY(ALLOC(&memory, states, in->num_states));

@@ -113,3 +113,15 @@ weft_status device_minimize(weft_context *ctx, device_graph *graph, bool is_log,
   return conclude(ctx, graph, "gpu_minimize", started,
                   graph->session->calls->minimize(graph->graph, is_log, delta));
 }
+
+weft_status device_run_in_order(weft_context *ctx, device_graph *graph,
+                                const gpu_ordered_task *task, bool *has_cycle) {
+  static const char *const phases[] = {[GPU_TOPSORT] = "gpu_topsort",
+                                       [GPU_RMEPSILON] = "gpu_rmepsilon",
+                                       [GPU_BEST_PATH] = "gpu_best_path",
+                                       [GPU_PRUNE] = "gpu_prune",
+                                       [GPU_SHORTEST_DISTANCE] = "gpu_shortest_distance"};
+  const double started = clock_seconds();
+  return conclude(ctx, graph, phases[task->kind], started,
+                  graph->session->calls->run_in_order(graph->graph, task, has_cycle));
+}

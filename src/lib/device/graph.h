@@ -44,5 +44,7 @@ weft_status device_compose(weft_context *ctx, device_graph *left, device_graph *
 weft_status device_determinize(weft_context *ctx, device_graph *graph,
                                const gpu_determinization *task);
 weft_status device_minimize(weft_context *ctx, device_graph *graph, bool is_log, float delta);
+weft_status device_run_in_order(weft_context *ctx, device_graph *graph,
+                                const gpu_ordered_task *task, bool *has_cycle);
 
 #endif

@@ -68,8 +68,20 @@ static weft_status allocate_entries(arena *memory, gpu_arrays *arrays) {
   return ALLOC(memory, arrays->starts, arrays->num_entries);
 }
 
+static weft_status pack_acoustic(arena *memory, const weft_fsa *const *entries,
+                                 const entry_base *bases, gpu_arrays *arrays) {
+  TRY(ALLOC(memory, arrays->acoustic, arrays->num_arcs + arrays->num_states));
+  for (int32_t i = 0; i < arrays->num_entries; i++) {
+    const weft_fsa *entry = entries[i];
+    memcpy(arrays->acoustic + bases[i].arc, entry->acoustic, entry->num_arcs * sizeof(float));
+    memcpy(arrays->acoustic + arrays->num_arcs + bases[i].state, entry->acoustic + entry->num_arcs,
+           entry->num_states * sizeof(float));
+  }
+  return WEFT_OK;
+}
+
 weft_status device_upload(weft_context *ctx, device_session *session,
-                          const weft_fsa *const *entries, int32_t count, bool keep_origins,
+                          const weft_fsa *const *entries, int32_t count, upload_extras extras,
                           entry_base *bases, device_graph **out) {
   entry_base only;
   if (!bases) bases = &only;
@@ -84,7 +96,8 @@ weft_status device_upload(weft_context *ctx, device_session *session,
     arrays.starts[i] = shifted_start(entries[i]->start, bases[i].state);
   }
   arrays.first_states[count] = arrays.num_states;
-  return device_upload_arrays(ctx, session, &arrays, keep_origins, out);
+  if (extras.acoustic && entries[0]->acoustic) TRY(pack_acoustic(&memory, entries, bases, &arrays));
+  return device_upload_arrays(ctx, session, &arrays, extras.origins, out);
 }
 
 static void close_batch(void *self) {
@@ -102,13 +115,14 @@ weft_status device_download(weft_context *ctx, device_graph *graph, packed_batch
   if (graph->keeps_origins) {
     TRY(ALLOC(memory, arrays->arc_origins, arrays->num_arcs));
     TRY(ALLOC(memory, arrays->state_origins, arrays->num_states));
+    TRY(ALLOC(memory, arrays->links, graph->sizes.num_links));
   }
   TRY(device_download_arrays(ctx, graph, arrays));
   *out = weft_retain(batch);
   return WEFT_OK;
 }
 
-static entry_base base_of(const packed_batch *batch, int32_t entry) {
+entry_base base_of(const packed_batch *batch, int32_t entry) {
   const int32_t state = batch->arrays.first_states[entry];
   return (entry_base){state, batch->arrays.offsets[state]};
 }

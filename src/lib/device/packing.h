@@ -18,12 +18,19 @@ typedef struct {
   gpu_arrays arrays;
 } packed_batch;
 
+/* What a GPU is to have besides states and arcs. */
+typedef struct {
+  bool origins;
+  bool acoustic; /* if the entries have such costs, which all or none must */
+} upload_extras;
+
 /* `bases` gets one for each entry, or may be NULL if there is only one. */
 weft_status device_upload(weft_context *ctx, device_session *session,
-                          const weft_fsa *const *entries, int32_t count, bool keep_origins,
+                          const weft_fsa *const *entries, int32_t count, upload_extras extras,
                           entry_base *bases, device_graph **out);
 weft_status device_download(weft_context *ctx, device_graph *graph, packed_batch **out);
 
+entry_base base_of(const packed_batch *batch, int32_t entry);
 /* One entry, as a standard FSA. Each can be taken only once. */
 weft_status unpack_entry(weft_context *ctx, const packed_batch *batch, int32_t entry,
                          weft_fsa **out);

@@ -3,6 +3,7 @@
 #define WEFT_FSA_COLUMNS_H
 
 #include "fsa/fsa.h"
+#include "fsa/semiring.h"
 
 /* Where each part of a result came from; -1 is nowhere. An algorithm that takes a map fills it,
  * from `memory`, unless the pointer to the map is NULL. */
@@ -23,12 +24,6 @@ weft_status fsa_carry_columns(weft_context *ctx, weft_fsa *result, const weft_fs
  * tokens come first. The type is the left's, unless only the right is a lattice. */
 weft_status fsa_carry_both(weft_context *ctx, weft_fsa *result, const weft_fsa *left,
                            const weft_fsa *right, const arc_map maps[2]);
-
-/* The cost that an algorithm sees. Infinity stays infinite under a scale of 0. */
-static inline float scaled_cost(weft_scales scales, float graph, float acoustic) {
-  if (graph == INFINITY || acoustic == INFINITY) return INFINITY;
-  return scales.lm * graph + scales.acoustic * acoustic;
-}
 
 static inline float fsa_arc_cost(const weft_fsa *fsa, weft_scales scales, int64_t arc) {
   return scaled_cost(scales, fsa->arcs[arc].cost, fsa->acoustic ? fsa->acoustic[arc] : 0);

@@ -4,6 +4,13 @@
 #define WEFT_FSA_SEMIRING_H
 
 #include "base/portable.h"
+#include "weft/fsa.h"
+
+/* The cost that an algorithm sees. Infinity stays infinite under a scale of 0. */
+SHARED_INLINE float scaled_cost(weft_scales scales, float graph, float acoustic) {
+  if (graph == INFINITY || acoustic == INFINITY) return INFINITY;
+  return scales.lm * graph + scales.acoustic * acoustic;
+}
 
 /* exp(-x) for 0 <= x < 87. */
 SHARED_INLINE float exp_of_negated(float x) {

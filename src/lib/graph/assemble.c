@@ -98,7 +98,7 @@ static weft_status assemble_on_cpu(weft_context *ctx, graph_parts *parts, weft_f
 static weft_status compose_from_host(weft_context *ctx, const weft_fsa *left, device_graph *right,
                                      device_graph **out) {
   OWNED device_graph *uploaded = NULL;
-  TRY(device_upload(ctx, right->session, &left, 1, false, NULL, &uploaded));
+  TRY(device_upload(ctx, right->session, &left, 1, (upload_extras){0}, NULL, &uploaded));
   return device_compose(ctx, uploaded, right, out);
 }
 
@@ -108,7 +108,7 @@ static weft_status make_lg_on_gpu(stopwatch *watch, device_session *session,
   weft_context *ctx = watch->ctx;
   const weft_fsa *grammar = parts->grammar;
   OWNED device_graph *uploaded = NULL;
-  TRY(device_upload(ctx, session, &grammar, 1, false, NULL, &uploaded));
+  TRY(device_upload(ctx, session, &grammar, 1, (upload_extras){0}, NULL, &uploaded));
   TRY(compose_from_host(ctx, parts->lexicon, uploaded, graph));
   end_gpu_stage(watch, "compose_LG", *graph);
 
@@ -116,7 +116,7 @@ static weft_status make_lg_on_gpu(stopwatch *watch, device_session *session,
   const gpu_determinization task = {
       .is_log = true, .delta = WEFT_DEFAULT_DELTA, .verdicts = &verdict};
   TRY(device_determinize(ctx, *graph, &task));
-  if (verdict != GPU_DETERMINIZED) {
+  if (verdict != GPU_DONE) {
     return FAIL(ctx, WEFT_ERROR_INPUT, "L o G cannot be determinized; --device=cpu says why");
   }
   end_gpu_stage(watch, "determinize_LG", *graph);

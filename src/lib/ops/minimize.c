@@ -46,19 +46,12 @@ static weft_status on_gpu(weft_context *ctx, gpu_batch *batch) {
   return device_minimize(ctx, batch->in[0], is_log(first), first->options->minimize.delta);
 }
 
-static weft_status after_gpu(weft_context *ctx, const request *asked, const arc_map maps[2],
-                             weft_fsa *result) {
-  (void)maps;
-  inherit_from(ctx, result, asked->in[0]);
-  return WEFT_OK;
-}
-
 const operation minimize_operation = {.take_options = take,
                                       .check = check,
                                       .on_cpu = on_cpu,
                                       .before_gpu = push_if_asked,
                                       .on_gpu = on_gpu,
-                                      .after_gpu = after_gpu,
+                                      .after_gpu = inherit_after_gpu,
                                       .cpu_seconds_per_arc = 130e-9};
 
 weft_status weft_minimize(weft_context *ctx, const weft_fsa *in,

@@ -46,7 +46,12 @@ weft_status weft_queue_create(weft_context *ctx, weft_operation kind, const void
       [WEFT_OPERATION_COMPOSE] = &compose_operation,
       [WEFT_OPERATION_INTERSECT] = &intersect_operation,
       [WEFT_OPERATION_DETERMINIZE] = &determinize_operation,
-      [WEFT_OPERATION_MINIMIZE] = &minimize_operation};
+      [WEFT_OPERATION_MINIMIZE] = &minimize_operation,
+      [WEFT_OPERATION_TOPSORT] = &topsort_operation,
+      [WEFT_OPERATION_RMEPSILON] = &rmepsilon_operation,
+      [WEFT_OPERATION_BEST_PATH] = &best_path_operation,
+      [WEFT_OPERATION_PRUNE] = &prune_operation,
+      [WEFT_OPERATION_SHORTEST_DISTANCE] = &distance_operation};
   if ((size_t)kind >= COUNT_OF(operations)) {
     return FAIL(ctx, WEFT_ERROR_ARGUMENT, "there is no operation %d", (int)kind);
   }
@@ -163,15 +168,14 @@ static void await_batch(weft_context *ctx, weft_queue *queue, const weft_ticket 
   pthread_mutex_unlock(&queue->lock);
 }
 
-weft_status weft_queue_wait(weft_context *ctx, weft_queue *queue, weft_ticket *ticket,
-                            weft_fsa **out) {
+weft_status weft_queue_wait(weft_context *ctx, weft_queue *queue, weft_ticket *ticket, void *out) {
   if (ticket->is_claimed) return FAIL(ctx, WEFT_ERROR_ARGUMENT, "a ticket is waited for only once");
   ticket->is_claimed = true;
   if (queue->num_slots == 0) return run_request(ctx, queue->op, &ticket->asked, out);
   for (;;) {
     await_batch(ctx, queue, ticket);
     TRY(ticket_redeem(ctx, queue->op, ticket, out));
-    if (*out) return WEFT_OK;
+    if (*(void **)out) return WEFT_OK;
     enqueue(queue, ticket);
   }
 }

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/context.h"
+
 static void close_ticket(void *self) {
   const weft_ticket *ticket = self;
   weft_release(ticket->asked.in[0]);
@@ -44,14 +46,15 @@ static weft_status upload_shared(weft_context *ctx, batch_runner *runner, int in
                                  const weft_fsa *fsa, bool keep_origins, device_graph **out) {
   if (runner->shared[input] != fsa || runner->uploaded[input]->keeps_origins != keep_origins) {
     forget_shared(runner, input);
-    TRY(device_upload(ctx, runner->session, &fsa, 1, keep_origins, NULL, &runner->uploaded[input]));
+    const upload_extras extras = {.origins = keep_origins};
+    TRY(device_upload(ctx, runner->session, &fsa, 1, extras, NULL, &runner->uploaded[input]));
     runner->shared[input] = weft_retain(fsa);
   }
   *out = weft_retain(runner->uploaded[input]);
   return WEFT_OK;
 }
 
-static weft_status upload_input(weft_context *ctx, batch_runner *runner,
+static weft_status upload_input(weft_context *ctx, const operation *op, batch_runner *runner,
                                 weft_ticket *const *tickets, int input, gpu_batch *batch) {
   SCRATCH(memory, ctx);
   const weft_fsa **entries;
@@ -66,9 +69,9 @@ static weft_status upload_input(weft_context *ctx, batch_runner *runner,
         input == 0 && tickets[i]->in_use ? tickets[i]->in_use : tickets[i]->asked.in[input];
     is_shared &= entries[i] == entries[0];
   }
-  const bool keep_origins = needs_maps(&batch->requests[0]);
-  TRY(is_shared ? upload_shared(ctx, runner, input, entries[0], keep_origins, &batch->in[input])
-                : device_upload(ctx, runner->session, entries, batch->count, keep_origins, bases,
+  const upload_extras extras = {needs_maps(&batch->requests[0]), op->weighs_acoustic};
+  TRY(is_shared ? upload_shared(ctx, runner, input, entries[0], extras.origins, &batch->in[input])
+                : device_upload(ctx, runner->session, entries, batch->count, extras, bases,
                                 &batch->in[input]));
   for (int32_t i = 0; i < batch->count; i++) {
     tickets[i]->bases[input] = bases[i];
@@ -92,8 +95,8 @@ static weft_status try_batch(weft_context *ctx, const operation *op, batch_runne
   }
   __attribute__((cleanup(release_graphs))) gpu_batch batch = {.requests = requests, .count = count};
   TRY(ALLOC_ZERO(&memory, batch.verdicts, count));
-  TRY(upload_input(ctx, runner, tickets, 0, &batch));
-  if (op->has_two_inputs) TRY(upload_input(ctx, runner, tickets, 1, &batch));
+  TRY(upload_input(ctx, op, runner, tickets, 0, &batch));
+  if (op->has_two_inputs) TRY(upload_input(ctx, op, runner, tickets, 1, &batch));
   TRY(op->on_gpu(ctx, &batch));
   OWNED packed_batch *results = NULL;
   TRY(device_download(ctx, batch.result ? batch.result : batch.in[0], &results));
@@ -128,19 +131,23 @@ void run_batch(weft_context *ctx, const operation *op, batch_runner *runner,
   run_batch(ctx, op, runner, tickets + count / 2, count - count / 2);
 }
 
-weft_status ticket_redeem(weft_context *ctx, const operation *op, weft_ticket *ticket,
-                          weft_fsa **out) {
-  *out = NULL;
-  TRY(device_result(ctx, ticket->status, &ticket->error));
-  OWNED packed_batch *results = ticket->results;
-  ticket->results = NULL;
+static weft_status run_cyclic(weft_context *ctx, const operation *op, const request *asked,
+                              void *out) {
+  TRY(run_on_cpu(ctx, op, asked, out));
+  weft_log(ctx, WEFT_LOG_INFO, "this FSA has cycles, so it was done on the CPU");
+  report_count(ctx, "cyclic_on_cpu", 1);
+  return WEFT_OK;
+}
+
+static weft_status take_fsa(weft_context *ctx, const operation *op, const weft_ticket *ticket,
+                            const packed_batch *results, weft_fsa **out) {
   const request *asked = &ticket->asked;
-  if (ticket->verdict == GPU_HAS_EPSILON_CYCLE && !ticket->in_use) {
-    return op->remove_cycles(ctx, asked, &ticket->in_use);
-  }
-  if (ticket->verdict != GPU_DETERMINIZED) return op->explain(ctx, asked, ticket->verdict);
   OWNED weft_fsa *result = NULL;
   TRY(unpack_entry(ctx, results, ticket->entry, &result));
+  if (op->join_paths && asked->in[0]->acoustic) {
+    const gpu_paths paths = {&results->arrays, base_of(results, ticket->entry), ticket->bases[0]};
+    return op->join_paths(ctx, asked, result, &paths, out);
+  }
   SCRATCH(memory, ctx);
   arc_map maps[2] = {{.memory = &memory}, {.memory = &memory}};
   for (int input = 0; input < 2 && asked->in[input] && needs_maps(asked); input++) {
@@ -149,4 +156,20 @@ weft_status ticket_redeem(weft_context *ctx, const operation *op, weft_ticket *t
   TRY(op->after_gpu(ctx, asked, maps, result));
   *out = weft_retain(result);
   return WEFT_OK;
+}
+
+weft_status ticket_redeem(weft_context *ctx, const operation *op, weft_ticket *ticket, void **out) {
+  *out = NULL;
+  TRY(device_result(ctx, ticket->status, &ticket->error));
+  OWNED packed_batch *results = ticket->results;
+  ticket->results = NULL;
+  const request *asked = &ticket->asked;
+  if (ticket->verdict == GPU_HAS_EPSILON_CYCLE && !ticket->in_use) {
+    return op->remove_cycles(ctx, asked, &ticket->in_use);
+  }
+  if (ticket->verdict == GPU_HAS_CYCLE) return run_cyclic(ctx, op, asked, out);
+  if (ticket->verdict != GPU_DONE) return op->explain(ctx, asked, ticket->verdict);
+  if (!op->matrix_after_gpu) return take_fsa(ctx, op, ticket, results, (weft_fsa **)out);
+  const float *values = results->arrays.finals + base_of(results, ticket->entry).state;
+  return op->matrix_after_gpu(ctx, asked, values, (weft_matrix **)out);
 }

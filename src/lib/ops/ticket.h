@@ -44,7 +44,6 @@ void run_batch(weft_context *ctx, const operation *op, batch_runner *runner,
 void fail_batch(weft_context *ctx, weft_status status, weft_ticket *const *tickets, int32_t count);
 
 /* Leaves `*out` NULL if the ticket must go through another batch. */
-weft_status ticket_redeem(weft_context *ctx, const operation *op, weft_ticket *ticket,
-                          weft_fsa **out);
+weft_status ticket_redeem(weft_context *ctx, const operation *op, weft_ticket *ticket, void **out);
 
 #endif

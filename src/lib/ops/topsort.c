@@ -2,18 +2,23 @@
 
 #include "base/context.h"
 #include "ops/carry.h"
-#include "weft/reshape.h"
+#include "ops/operation.h"
 
-weft_status weft_topsort(weft_context *ctx, const weft_fsa *in, const weft_topsort_options *given,
-                         weft_fsa **out) {
-  weft_topsort_options options = weft_topsort_defaults();
-  TAKE_OPTIONS(options, given);
+static weft_status take(weft_context *ctx, const void *given, operation_options *options) {
+  (void)ctx;
+  options->topsort = weft_topsort_defaults();
+  TAKE_OPTIONS(options->topsort, given);
+  return WEFT_OK;
+}
+
+static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {
+  const weft_fsa *in = asked->in[0];
   const double started = clock_seconds();
   SCRATCH(memory, ctx);
   arc_map map = {.memory = &memory};
   OWNED weft_fsa *result = NULL;
   const weft_status status = algo_topsort(ctx, in, map_if_needed(in, &map), &result);
-  if (status == WEFT_ERROR_INPUT && options.allow_cycles) {
+  if (status == WEFT_ERROR_INPUT && asked->options->topsort.allow_cycles) {
     weft_log(ctx, WEFT_LOG_WARNING, "%s; they stay as they are", weft_error(ctx));
     *out = weft_retain(in);
     return WEFT_OK;
@@ -21,4 +26,16 @@ weft_status weft_topsort(weft_context *ctx, const weft_fsa *in, const weft_topso
   TRY(status);
   report_phase(ctx, "topsort", started);
   return carry_over(ctx, result, in, &map, out);
+}
+
+static weft_status on_gpu(weft_context *ctx, gpu_batch *batch) {
+  return run_in_order(ctx, batch, (gpu_ordered_task){.kind = GPU_TOPSORT});
+}
+
+const operation topsort_operation = {
+    .take_options = take, .on_cpu = on_cpu, .on_gpu = on_gpu, .after_gpu = carry_from_gpu};
+
+weft_status weft_topsort(weft_context *ctx, const weft_fsa *in, const weft_topsort_options *options,
+                         weft_fsa **out) {
+  return run_operation(ctx, &topsort_operation, in, NULL, options, out);
 }

@@ -12,10 +12,12 @@ typedef struct {
   weft_semiring semiring;
   weft_scales scales;
   bool reverse; /* from each state to the end of a path, with the final weight */
+  bool total;   /* only one row: what weft_total_cost gives */
 } weft_distance_options;
 
 static inline weft_distance_options weft_distance_defaults(void) {
-  const weft_distance_options defaults = {sizeof defaults, WEFT_SEMIRING_AUTO, {1, 1}, false};
+  const weft_distance_options defaults = {
+      sizeof defaults, WEFT_SEMIRING_AUTO, {1, 1}, false, false};
   return defaults;
 }
 
@@ -23,7 +25,8 @@ static inline weft_distance_options weft_distance_defaults(void) {
 WEFT_API weft_status weft_shortest_distance(weft_context *ctx, const weft_fsa *in,
                                             const weft_distance_options *options,
                                             weft_matrix **out);
-/* The sum over the paths from the start to a final state. Cycles on no such path do not matter. */
+/* The sum over the paths from the start to a final state. Cycles on no such path do not matter.
+ * Always on the CPU; a GPU takes the option `total`. */
 WEFT_API weft_status weft_total_cost(weft_context *ctx, const weft_fsa *in,
                                      const weft_distance_options *options, double *out);
 /* Lines of a state and its distance, as fstshortestdistance prints them; each after `key`, unless

@@ -13,7 +13,12 @@ typedef enum {
   WEFT_OPERATION_COMPOSE,
   WEFT_OPERATION_INTERSECT,
   WEFT_OPERATION_DETERMINIZE,
-  WEFT_OPERATION_MINIMIZE
+  WEFT_OPERATION_MINIMIZE,
+  WEFT_OPERATION_TOPSORT,
+  WEFT_OPERATION_RMEPSILON,
+  WEFT_OPERATION_BEST_PATH,
+  WEFT_OPERATION_PRUNE,
+  WEFT_OPERATION_SHORTEST_DISTANCE
 } weft_operation;
 
 /* Both end with weft_release, a queue before its context. Several threads may use a queue at once,
@@ -28,8 +33,9 @@ WEFT_API weft_status weft_queue_create(weft_context *ctx, weft_operation kind, c
 /* Retains the inputs, and does not wait. `right` is NULL but for a composition. */
 WEFT_API weft_status weft_queue_submit(weft_context *ctx, weft_queue *queue, const weft_fsa *in,
                                        const weft_fsa *right, weft_ticket **out);
-/* At most once for each ticket, in any order. The calling thread may be the one to run a batch. */
+/* At most once for each ticket, in any order. The calling thread may be the one to run a batch.
+ * `out` is as in the operation's own function: mostly a weft_fsa **. */
 WEFT_API weft_status weft_queue_wait(weft_context *ctx, weft_queue *queue, weft_ticket *ticket,
-                                     weft_fsa **out);
+                                     void *out);
 
 #endif

@@ -1,4 +1,6 @@
 /* Jobs that are one of the library's queued operations, so that a GPU gets tables in batches. */
+#include <string.h>
+
 #include "cli/cli.h"
 
 typedef struct {
@@ -11,8 +13,10 @@ typedef struct {
 } batched_job;
 
 static weft_status prepare(cli_app *app, void *user) {
-  const batched_job *batched = user;
-  return batched->own->prepare ? batched->own->prepare(app, batched->options) : WEFT_OK;
+  batched_job *batched = user;
+  if (batched->own->prepare) TRY(batched->own->prepare(app, batched->options));
+  memcpy(batched->job.outputs, batched->own->outputs, sizeof batched->job.outputs);
+  return WEFT_OK;
 }
 
 static weft_status submit(cli_entry *entry, void *user) {
@@ -25,6 +29,7 @@ static weft_status start(cli_app *app, const void **shared, void *user) {
   batched_job *batched = user;
   weft_context *ctx = cli_context(app);
   if (batched->own->start) TRY(batched->own->start(app, shared, batched->options));
+  if (batched->own->skips_queue) return WEFT_OK;
   for (; batched->job.inputs[batched->port].type != WEFT_TYPE_FSA; batched->port++) {
     if (!shared[batched->port]) return WEFT_OK;
   }
@@ -37,7 +42,15 @@ static weft_status process(cli_entry *entry, void *user) {
   const batched_job *batched = user;
   if (!batched->queue) return batched->own->process(entry, batched->options);
   if (!entry->held) TRY(submit(entry, user));
-  return weft_queue_wait(entry->ctx, batched->queue, entry->held, (weft_fsa **)&entry->out[0]);
+  void *result;
+  TRY(weft_queue_wait(entry->ctx, batched->queue, entry->held, &result));
+  if (batched->job.outputs[0].type == WEFT_TYPE_FSA) {
+    entry->out[0] = result;
+    return WEFT_OK;
+  }
+  weft_release(entry->held);
+  entry->held = result;
+  return batched->own->process(entry, batched->options);
 }
 
 static void close_queue(void *user) {

@@ -136,6 +136,7 @@ typedef struct {
   cli_port outputs[CLI_MAX_PORTS];
   int min_arguments;
   bool uses_gpu;
+  bool skips_queue; /* for cli_run_operation: `process` does the work; may be set by an option */
   weft_read_options *read;
   weft_write_options *write;
   /* Runs once, before any input is read. */
@@ -187,7 +188,8 @@ int cli_map_fsas(int argc, char **argv, const char *usage, const cli_option *opt
 
 /* A job that is one of the operations of weft/queue.h, whose inputs are its last ports. Of its
  * steps only `prepare` and `start` run, with `options` as their user, and `process` if a port
- * before the FSAs is a table. */
+ * before the FSAs is a table. If the first output is no FSA, `process` makes the outputs from the
+ * operation's result, which is `held`. */
 int cli_run_operation(int argc, char **argv, const cli_job *job, weft_operation kind,
                       void *options);
 /* The `start` of a composition: sorts an FSA that is paired with every entry once, not for each. */
