@@ -219,7 +219,7 @@ START_TEST(an_arc_map_lasts_through_a_chain_until_arcs_merge) {
   ASSERT_OK(weft_arc_map(ctx, backwards, 1, &map));
   const int32_t expected[] = {-1, 2, 0};
   ck_assert_int_eq(weft_ints_count(map), 3);
-  ck_assert_mem_eq(weft_ints_data(map), expected, sizeof expected);
+  ck_assert(memcmp(weft_ints_data(map), expected, sizeof expected) == 0);
   ASSERT_OK(weft_determinize(ctx, backwards, NULL, &merged));
   ASSERT_FAILS(weft_arc_map(ctx, merged, 1, &map), WEFT_ERROR_ARGUMENT, "no arc map");
   ASSERT_FAILS(weft_arc_map(ctx, backwards, 0, &map), WEFT_ERROR_ARGUMENT, "no arc map");

@@ -19,7 +19,7 @@ static weft_status read_header(input *in, far_reader *far) {
     TRY(refuse_binary(in, false, "a FAR"));
     return FAIL(in->ctx, WEFT_ERROR_INPUT, "expected a FAR, found text");
   }
-  int32_t header[2];
+  int32_t header[2] = {0};
   TRY(input_read(in, header, sizeof header, "the header"));
   if (header[1] == FAR_VERSION) return WEFT_OK;
   return FAIL(in->ctx, WEFT_ERROR_INPUT, "the FAR's version is %d; expected 1", header[1]);
