@@ -35,6 +35,20 @@ class Operation:
 
 # Standard output goes to a file.
 OPERATIONS = [
+    Operation(
+        "arcsort, TLG",
+        "fsa-arcsort --sort-type=olabel TLG.fst",
+        "fstarcsort --sort_type=olabel TLG.fst",
+    ),
+    Operation("connect, TLG", "fsa-connect TLG.fst", "fstconnect TLG.fst"),
+    Operation("compose, T and LG", "fsa-compose T.fst LG.fst", "fstcompose T.fst LG.fst"),
+    Operation("prune, TLG", "fsa-prune --beam=20 TLG.fst", "fstprune --weight=20 TLG.fst"),
+    Operation(
+        "rmsymbols, LG",
+        "fsa-rmsymbols disambig.int LG.min.fst",
+        "fstrmsymbols disambig.int LG.min.fst",
+        peer="Kaldi",
+    ),
     Operation("topsort, acyclic L", "fsa-topsort words.fst", "fsttopsort words.fst"),
     Operation("rmepsilon, LG", "fsa-rmepsilon LG.fst", "fstrmepsilon LG.fst"),
     Operation("push weights, LG", "fsa-push LG.fst", "fstpush --push_weights LG.fst"),

@@ -22,7 +22,8 @@
 
 /* An input that is ready to lose its epsilons. */
 typedef struct {
-  /* Is connected, has no cycle of epsilons, and keeps a lattice's columns. It may be empty. */
+  /* Has no cycle of epsilons, and keeps a lattice's columns. Every other arc lies on a path from
+   * the start to a final state. It may be empty. */
   const weft_fsa *fsa;
   /* NULL without epsilons. Else 0 for a state that has none, and higher at the source of an epsilon
    * than at its end. */
