@@ -44,7 +44,7 @@ job=${1:-}
 settings=("${@:2}")
 packages=(gcc make libc6-dev libcjson-dev zlib1g-dev)
 ! command -v nvcc > /dev/null || packages+=(g++) # nvcc cannot work without it
-for_tests=(check pkg-config g++ groff-base libfst-tools python3-numpy python3-pytest)
+for_tests=(check pkg-config g++ graphviz groff-base libfst-tools python3-numpy python3-pytest)
 case $job in
   demo) ;;
   test) packages+=("${for_tests[@]}") ;;

@@ -21,6 +21,7 @@
 #include "weft/recipes.h"
 #include "weft/reshape.h"
 #include "weft/search.h"
+#include "weft/strings.h"
 #include "weft/values.h"
 
 #endif

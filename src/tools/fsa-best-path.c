@@ -31,7 +31,7 @@ static weft_status write_labels(cli_entry *entry, void *user) {
   if (weft_fsa_num_states(path) == 0) {
     cli_flag(entry->app, entry->key, "no_path", "no path, so no words");
   }
-  TRY(cli_emit_arc_maps(entry, path));
+  TRY(cli_emit_arc_maps(entry, entry->key, path));
   TRY(set->words
           ? weft_path_symbols(ctx, path, WEFT_OUTPUT, set->words, (weft_tokens **)&entry->out[0])
           : weft_path_labels(ctx, path, WEFT_OUTPUT, (weft_ints **)&entry->out[0]));

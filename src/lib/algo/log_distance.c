@@ -2,6 +2,7 @@
 
 #include "algo/components.h"
 #include "algo/cycle_sums.h"
+#include "base/sort.h"
 
 static weft_status tropical_distances(const distance_plan *plan, bool is_backward,
                                       double **distances) {
@@ -25,14 +26,6 @@ static bool has_loop(const distance_terms *terms, int32_t state) {
   return false;
 }
 
-static void reverse_order(int32_t *order, int32_t count) {
-  for (int32_t low = 0, high = count - 1; low < high; low++, high--) {
-    const int32_t held = order[low];
-    order[low] = order[high];
-    order[high] = held;
-  }
-}
-
 /* The distances begin as the tropical ones, which are infinite where a state does not count. */
 static weft_status sum_by_components(const distance_terms *terms) {
   const weft_fsa *fsa = terms->plan->fsa;
@@ -41,7 +34,7 @@ static weft_status sum_by_components(const distance_terms *terms) {
   int32_t *places;
   TRY(find_components(&memory, fsa, &parts));
   TRY(ALLOC_ZERO(&memory, places, fsa->num_states));
-  if (terms->entering) reverse_order(parts.order, fsa->num_states);
+  if (terms->entering) reverse_int32(parts.order, 0, fsa->num_states);
   for (int32_t begin = 0, end = 1; begin < fsa->num_states; begin = end++) {
     const int32_t state = parts.order[begin];
     const int32_t rank = parts.ranks[state];

@@ -4,13 +4,14 @@
 #include "algo/log_distance.h"
 #include "algo/reach.h"
 
-enum { SPARE_LENGTH = 1000000, MOST_WASTED_STEPS = 20000000 };
+enum { HURRYING_LENGTH = 64, SPARE_LENGTH = 1000000, MOST_WASTED_STEPS = 20000000 };
 
 typedef struct {
   arena *memory;
   distance_plan plan;
   double *distances; /* for WEFT_SELECT_POSTERIOR */
   bool is_uniform;
+  bool hurries;
   int64_t max_length;
   int64_t *first_odds; /* by state; 0 until they are listed */
   /* For each state a 0, then the running sum of the shares of its arcs and its final weight. */
@@ -78,7 +79,9 @@ static weft_status add_walk(walker *work, uint64_t stream) {
     int32_t state = fsa->start;
     for (int64_t length = 0; length <= work->max_length; length++) {
       if (work->first_odds[state] == 0) TRY(list_odds(work, state));
-      const int64_t slot = choose_slot(work, state, &stream);
+      const bool ends =
+          work->hurries && length >= HURRYING_LENGTH && fsa->finals[state] != INFINITY;
+      const int64_t slot = ends ? fsa->num_arcs + state : choose_slot(work, state, &stream);
       TRY(paths_add_slot(work->paths, slot));
       if (slot >= fsa->num_arcs) return WEFT_OK;
       state = fsa->arcs[slot].next;
@@ -107,12 +110,13 @@ static weft_status plan_walks(walker *work, const weft_fsa *in,
 }
 
 weft_status algo_random_paths(weft_context *ctx, const weft_fsa *in,
-                              const weft_random_options *options, weft_paths **out) {
+                              const weft_random_options *options, bool hurries, weft_paths **out) {
   SCRATCH(memory, ctx);
   OWNED weft_paths *paths = NULL;
   TRY(paths_create(ctx, in, &paths));
   walker work = {.memory = &memory,
                  .is_uniform = options->select == WEFT_SELECT_UNIFORM,
+                 .hurries = hurries,
                  .max_length = options->max_length,
                  .paths = paths};
   if (work.max_length == 0) work.max_length = (int64_t)in->num_states + SPARE_LENGTH;

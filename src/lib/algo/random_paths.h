@@ -8,7 +8,8 @@
 
 #include "algo/path_list.h"
 
+/* With `hurries`, a walk that has grown long ends at the next final state. */
 weft_status algo_random_paths(weft_context *ctx, const weft_fsa *in,
-                              const weft_random_options *options, weft_paths **out);
+                              const weft_random_options *options, bool hurries, weft_paths **out);
 
 #endif

@@ -7,6 +7,8 @@
 
 #include "base/object.h"
 
+enum { LAST_CODE_POINT = 0x10FFFF };
+
 struct letter_cases {
   object_header base;
   locale_t utf8;
@@ -47,4 +49,25 @@ weft_status change_case(weft_context *ctx, letter_cases *cases, bool to_upper, s
   uselocale(previous);
   *text = (span){cases->converted.data, length};
   return WEFT_OK;
+}
+
+int32_t decode_character(const letter_cases *cases, span character) {
+  locale_t previous = uselocale(cases->utf8);
+  mbstate_t state = {0};
+  wchar_t wide;
+  const size_t length = mbrtowc(&wide, character.data, character.length, &state);
+  uselocale(previous);
+  return length == character.length && wide <= LAST_CODE_POINT ? (int32_t)wide : -1;
+}
+
+/* wcrtomb would need the locale, and loading that takes longer than writing a short string. */
+size_t encode_character(int32_t code, char bytes[4]) {
+  static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+  if (code < 0 || code > LAST_CODE_POINT || (code >= 0xD800 && code <= 0xDFFF)) return 0;
+  const size_t last = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+  for (size_t i = last; i > 0; i--, code >>= 6) {
+    bytes[i] = (char)(0x80 | (code & 0x3F));
+  }
+  bytes[0] = (char)(leads[last] | code);
+  return last + 1;
 }

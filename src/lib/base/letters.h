@@ -24,4 +24,9 @@ weft_status letter_cases_create(weft_context *ctx, letter_cases **out);
  * Bytes that are not UTF-8 stay as they are. */
 weft_status change_case(weft_context *ctx, letter_cases *cases, bool to_upper, span *text);
 
+/* The code point of one character, or -1 if the bytes are not UTF-8. */
+int32_t decode_character(const letter_cases *cases, span character);
+/* Returns the length, or 0 if Unicode has no such character. */
+size_t encode_character(int32_t code, char bytes[4]);
+
 #endif

@@ -9,4 +9,12 @@
  * be called from the body of a parallel loop. */
 weft_status parallel_sort(weft_context *ctx, uint64_t *keys, uint32_t *values, int64_t count);
 
+static inline void reverse_int32(int32_t *values, int64_t begin, int64_t end) {
+  for (end--; begin < end; begin++, end--) {
+    const int32_t held = values[begin];
+    values[begin] = values[end];
+    values[end] = held;
+  }
+}
+
 #endif

@@ -135,3 +135,12 @@ const char *weft_symbols_at(const weft_symbols *symbols, int32_t index, int32_t 
 const char *weft_symbols_title(const weft_symbols *symbols) {
   return symbols->title;
 }
+
+weft_status symbols_need_name(weft_context *ctx, const weft_symbols *symbols, int32_t label,
+                              const char **name) {
+  *name = weft_symbols_name(symbols, label);
+  if (*name) return WEFT_OK;
+  return FAIL(ctx, WEFT_ERROR_INPUT,
+              "%s has no symbol for label %d; is it the table that the graph was made with?",
+              weft_symbols_title(symbols), label);
+}

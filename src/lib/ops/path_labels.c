@@ -1,9 +1,10 @@
-/* Reads the labels off a chain. */
-#include "fsa/values.h"
+#include "ops/path_labels.h"
+
+#include "fsa/symbols.h"
 #include "ops/carry.h"
 #include "weft/algorithms.h"
 
-static weft_status append_slot(arena *memory, const weft_fsa *path, weft_side side, int64_t slot,
+weft_status append_slot_labels(arena *memory, const weft_fsa *path, weft_side side, int64_t slot,
                                weft_ints *labels) {
   if (side == WEFT_INPUT && path->arc_type == WEFT_ARC_COMPACT_LATTICE) {
     int64_t count;
@@ -27,7 +28,7 @@ weft_status weft_path_labels(weft_context *ctx, const weft_fsa *path, weft_side 
       return FAIL(ctx, WEFT_ERROR_INPUT, "the FSA is not a single path: see state %d", state);
     }
     const int64_t slot = is_final ? path->num_arcs + state : arc;
-    TRY(append_slot(object_arena(ctx, labels), path, side, slot, labels));
+    TRY(append_slot_labels(object_arena(ctx, labels), path, side, slot, labels));
     state = is_final ? WEFT_NO_STATE : path->arcs[arc].next;
   }
   *out = weft_retain(labels);
@@ -41,12 +42,8 @@ weft_status weft_path_symbols(weft_context *ctx, const weft_fsa *path, weft_side
   TRY(weft_path_labels(ctx, path, side, &labels));
   TRY(weft_tokens_create(ctx, &names));
   for (int64_t i = 0; i < labels->values.count; i++) {
-    const char *name = weft_symbols_name(symbols, labels->values.data[i]);
-    if (!name) {
-      return FAIL(ctx, WEFT_ERROR_INPUT,
-                  "%s has no symbol for label %d; is it the table that the graph was made with?",
-                  weft_symbols_title(symbols), labels->values.data[i]);
-    }
+    const char *name;
+    TRY(symbols_need_name(ctx, symbols, labels->values.data[i], &name));
     TRY(weft_tokens_add(ctx, names, name, strlen(name)));
   }
   *out = weft_retain(names);

@@ -33,7 +33,7 @@ weft_status weft_random_paths(weft_context *ctx, const weft_fsa *in,
     return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%d is no weft_selection", options.select);
   }
   const double started = clock_seconds();
-  TRY(algo_random_paths(ctx, in, &options, out));
+  TRY(algo_random_paths(ctx, in, &options, false, out));
   report_phase(ctx, "random_paths", started);
   return WEFT_OK;
 }

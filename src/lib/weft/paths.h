@@ -5,6 +5,7 @@
 #define WEFT_PATHS_H
 
 #include "fsa.h"
+#include "optimize.h"
 #include "values.h"
 
 typedef struct {
@@ -104,5 +105,50 @@ static inline weft_random_options weft_random_defaults(void) {
  * with WEFT_ERROR_LIMIT if walk after walk is too long. */
 WEFT_API weft_status weft_random_paths(weft_context *ctx, const weft_fsa *in,
                                        const weft_random_options *options, weft_paths **out);
+
+typedef enum {
+  WEFT_COMPARE_AUTO,  /* exactly where that can be done, else on random paths */
+  WEFT_COMPARE_EXACT, /* fail with WEFT_ERROR_LIMIT if neither answer can be proved */
+  WEFT_COMPARE_RANDOM
+} weft_compare_method;
+
+typedef struct {
+  size_t size;
+  weft_semiring semiring; /* auto follows the first FSA */
+  weft_scales scales;
+  /* A pair of strings has the same cost in both if the costs differ by at most this for each label
+   * of the longer string, and once more. */
+  float delta;
+  weft_compare_method method;
+  int32_t count; /* of random paths from each FSA */
+  uint64_t seed;
+  int32_t max_states; /* of a determinized FSA; 0: 100,000 more than four times the input's arcs */
+} weft_equivalent_options;
+
+static inline weft_equivalent_options weft_equivalent_defaults(void) {
+  const weft_equivalent_options defaults = {sizeof defaults,
+                                            WEFT_SEMIRING_AUTO,
+                                            {1, 1},
+                                            WEFT_DEFAULT_DELTA,
+                                            WEFT_COMPARE_AUTO,
+                                            100,
+                                            0,
+                                            0};
+  return defaults;
+}
+
+/* Set `size`. */
+typedef struct {
+  size_t size;
+  bool is_proved;       /* else no difference was found on the random paths */
+  weft_fsa *difference; /* NULL, or a chain with strings on which the two differ; to be released */
+  double costs[2];      /* of those strings; INFINITY in an FSA that lacks them */
+} weft_comparison;
+
+/* Whether every pair of an input and an output string has the same cost in both. A compact lattice
+ * counts as an acceptor of its words. */
+WEFT_API weft_status weft_equivalent(weft_context *ctx, const weft_fsa *first,
+                                     const weft_fsa *second, const weft_equivalent_options *options,
+                                     weft_comparison *out);
 
 #endif

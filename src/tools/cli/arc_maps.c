@@ -54,12 +54,12 @@ weft_status track_input(const job_run *run, weft_context *ctx, int port, const v
   return WEFT_OK;
 }
 
-weft_status cli_emit_arc_maps(cli_entry *visible, const weft_fsa *result) {
+weft_status cli_emit_arc_maps(cli_entry *visible, const char *key, const weft_fsa *result) {
   for (int track = 0; track < WEFT_NUM_TRACKS; track++) {
     if (!visible->app->job->has_arc_map[track]) continue;
     OWNED weft_ints *map = NULL;
     TRY(weft_arc_map(visible->ctx, result, track, &map));
-    TRY(cli_emit(visible, FIRST_MAP_PORT + track, visible->key, map));
+    TRY(cli_emit(visible, FIRST_MAP_PORT + track, key, map));
   }
   return WEFT_OK;
 }

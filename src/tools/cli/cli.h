@@ -170,7 +170,7 @@ weft_status cli_put(cli_app *app, int output, const char *key, const void *objec
 /* Writes an object besides `out`, and before it, under any key. */
 weft_status cli_emit(cli_entry *entry, int output, const char *key, const void *object);
 /* Writes the arc maps that were asked for. The driver does so itself if out[0] is an FSA. */
-weft_status cli_emit_arc_maps(cli_entry *entry, const weft_fsa *result);
+weft_status cli_emit_arc_maps(cli_entry *entry, const char *key, const weft_fsa *result);
 /* Appends to out[0], which is of type WEFT_TYPE_TEXT. */
 weft_status cli_printf(cli_entry *entry, const char *format, ...) WEFT_PRINTF(2);
 /* Warns about an entry that is still written, and lists its key under `flag` in --report. */

@@ -95,7 +95,7 @@ static weft_status produce(job_run *run, entry *item, bool encode) {
     if (visible->out[port]) TRY(cli_emit(visible, port, item->key, visible->out[port]));
   }
   if (run->job->outputs[0].type == WEFT_TYPE_FSA && visible->out[0]) {
-    TRY(cli_emit_arc_maps(visible, visible->out[0]));
+    TRY(cli_emit_arc_maps(visible, item->key, visible->out[0]));
   }
   for (emission *waiting = item->emissions; waiting && encode; waiting = waiting->next) {
     weft_text *bytes;

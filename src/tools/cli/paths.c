@@ -12,7 +12,9 @@ static weft_status emit_path(cli_entry *entry, const weft_paths *paths, int32_t 
   TRY(weft_text_create(entry->ctx, &key));
   TRY(weft_text_printf(entry->ctx, key, "%s-%d%c", entry->key, index + 1, '\0'));
   size_t length;
-  return cli_emit(entry, 0, weft_text_data(key, &length), chain);
+  const char *name = weft_text_data(key, &length);
+  TRY(cli_emit(entry, 0, name, chain));
+  return cli_emit_arc_maps(entry, name, chain);
 }
 
 static weft_status write_paths(cli_entry *entry, void *user) {
