@@ -37,6 +37,7 @@ def test_round_trips(sh, options, text):
 def test_labels_are_bytes_or_code_points(sh):
     assert sh("fsa-from-strings --token-type=bytes | fsa-to-strings", "é") == "195 169\n"
     assert sh("fsa-from-strings --token-type=utf8 | fsa-to-strings", "é") == "233\n"
+    assert "end in a blank" in sh.run("fsa-from-strings --token-type=utf8", 0, "a \n").stderr
 
 
 def test_text_as_users_save_it(sh):
@@ -58,6 +59,7 @@ def test_text_as_users_save_it(sh):
         ("--token-type=utf8", "\udced\udca0\udc80\n", "line 1: the byte 0xed"),
         ("--costs", "1 2,5\n", "expected a cost"),
         ("--costs", "1 nan\n", "expected a cost"),
+        ("--keys", "u1\u00a01 2\n", "no-break space"),
         ("--pairs", "1 2\n", "one tab"),
         ("--token-type=bytes", "a\nb\rc\n", "CR alone"),
     ],

@@ -11,6 +11,7 @@ typedef struct {
   const letter_cases *letters; /* for WEFT_STRING_UTF8 */
   int32_t unknown[2];          /* WEFT_NO_LABEL if there is none */
   int64_t replaced;
+  int64_t blank_endings;
   string_line line;
 } string_reader;
 
@@ -56,12 +57,25 @@ static weft_status parse_string(string_reader *reader, weft_side side, span text
   weft_ints *labels = reader->line.labels[side];
   const bool is_words = reader->options->type == WEFT_STRING_SYMBOLS;
   labels->values.count = 0;
+  reader->blank_endings += !is_words && text.length > 0 && is_blank(text.data[text.length - 1]);
   for (span word; is_words ? span_next_field(&text, &word) : text.length > 0;) {
     int32_t label;
     TRY(is_words ? label_of_word(reader, side, word, &label)
                  : next_character(reader, &text, &label));
     if (label != WEFT_EPSILON) TRY(VEC_PUSH(&labels->base.memory, labels->values, label));
   }
+  return WEFT_OK;
+}
+
+/* Takes the first field, and the blank after it, off the line. */
+static weft_status take_key(string_reader *reader, span *line) {
+  span *key = &reader->line.key;
+  if (!span_next_field(line, key)) return FAIL(reader->ctx, WEFT_ERROR_INPUT, "expected a key");
+  if (memmem(key->data, key->length, "\xc2\xa0", 2)) {
+    return FAIL(reader->ctx, WEFT_ERROR_INPUT,
+                "the key holds a no-break space; only a space or a tab ends a key");
+  }
+  if (line->length > 0) *line = (span){line->data + 1, line->length - 1};
   return WEFT_OK;
 }
 
@@ -81,12 +95,7 @@ static weft_status take_cost(string_reader *reader, span *line) {
 static weft_status parse_line(string_reader *reader, span line) {
   const weft_string_options *options = reader->options;
   TRY(refuse_lone_returns(reader->ctx, line));
-  if (options->keys) {
-    if (!span_next_field(&line, &reader->line.key)) {
-      return FAIL(reader->ctx, WEFT_ERROR_INPUT, "expected a key");
-    }
-    if (line.length > 0) line = (span){line.data + 1, line.length - 1};
-  }
+  if (options->keys) TRY(take_key(reader, &line));
   if (options->costs) TRY(take_cost(reader, &line));
   if (!options->pairs) return parse_string(reader, WEFT_INPUT, line);
   span first;
@@ -150,6 +159,10 @@ weft_status read_strings(weft_context *ctx, const char *name, const weft_string_
   }
   TRY(input_open(ctx, name, &in));
   TRY(read_lines(&reader, in, take, user));
+  if (reader.blank_endings > 0) {
+    weft_log(ctx, WEFT_LOG_WARNING, "strings that end in a blank, which became a label: %" PRId64,
+             reader.blank_endings);
+  }
   if (reader.replaced == 0) return WEFT_OK;
   weft_log(ctx, WEFT_LOG_INFO, "symbols replaced by %s: %" PRId64, options->unknown,
            reader.replaced);
