@@ -21,6 +21,12 @@ INPUTS = [
     "awk '$1 == \"#0\" {print $2}' words.txt > phi.int",
     # Ambiguous: every string has two paths.
     "fstunion G.fst G.fst | fstrmepsilon > twice.fst",
+    "fstmap --map_type=to_log words.fst words.log.fst",
+    "fstproject words.fst | fstrmepsilon | fstdeterminize > trie.fst",
+    "fstminimize trie.fst trie.min.fst",
+    "awk '{print $1}' lexicon_disambig.txt > strings.txt",
+    "fsa-from-strings --token-type=utf8 strings.txt ark:strings.ark",
+    "farcompilestrings --token_type=utf8 --generate_keys=7 strings.txt strings.far",
 ]
 
 
@@ -88,6 +94,50 @@ OPERATIONS = [
         "fstphicompose $(cat phi.int) few.fst G.fst",
         peer="Kaldi",
     ),
+    Operation(
+        "shortest distance, LG", "fsa-shortest-distance LG.fst", "fstshortestdistance LG.fst"
+    ),
+    Operation(
+        "reverse shortest distance, LG",
+        "fsa-shortest-distance --reverse LG.fst",
+        "fstshortestdistance --reverse LG.fst",
+    ),
+    Operation(
+        "log distance, acyclic L",
+        "fsa-shortest-distance words.log.fst",
+        "fstshortestdistance words.log.fst",
+    ),
+    Operation("shortest path, LG", "fsa-shortest-path LG.fst", "fstshortestpath LG.fst"),
+    Operation(
+        "1,000 best paths, LG",
+        "fsa-nbest --n=1000 LG.fst",
+        "fstshortestpath --nshortest=1000 LG.fst",
+    ),
+    Operation(
+        "1,000 random paths, LG", "fsa-randgen --n=1000 LG.fst", "fstrandgen --npath=1000 LG.fst"
+    ),
+    Operation(
+        "equivalent, the lexicon's tree",
+        "fsa-equivalent trie.fst trie.min.fst",
+        "fstequivalent trie.fst trie.min.fst",
+    ),
+    Operation(
+        "is-stochastic, TLG",
+        "fsa-is-stochastic --delta=1000 TLG.fst",
+        "fstisstochastic --delta=1000 TLG.fst",
+        "Kaldi",
+    ),
+    Operation(
+        "from strings, the words",
+        "fsa-from-strings --token-type=utf8 strings.txt ark:-",
+        "farcompilestrings --token_type=utf8 --generate_keys=7 strings.txt result",
+    ),
+    Operation(
+        "to strings, the words",
+        "fsa-to-strings --token-type=utf8 ark:strings.ark",
+        "farprintstrings --token_type=utf8 strings.far",
+    ),
+    Operation("draw, G", "fsa-draw --max-size=0 G.fst", "fstdraw G.fst"),
 ]
 
 
