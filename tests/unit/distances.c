@@ -110,6 +110,29 @@ START_TEST(a_cycle_may_have_more_paths_than_a_double_can_count) {
   ck_assert_double_eq_tol(total, once + log(-expm1(-(once + 2080))), 1e-4);
 }
 
+/* Each sweep gets one state further, so Dijkstra's rounds must finish the work. */
+START_TEST(states_may_be_numbered_against_the_arcs) {
+  enum { LAST = 5000 };
+  OWNED weft_builder *builder = NULL;
+  OWNED weft_fsa *fsa = NULL;
+  ASSERT_OK(weft_builder_create(ctx, WEFT_ARC_STANDARD, &builder));
+  ASSERT_OK(weft_builder_set_start(builder, LAST));
+  for (int32_t state = LAST; state > 0; state -= 2) {
+    ASSERT_OK(weft_builder_add_arc(builder, state, (weft_arc){1, 1, 3, state - 1}));
+    ASSERT_OK(weft_builder_add_arc(builder, state - 1, (weft_arc){1, 1, -2, state - 2}));
+    ASSERT_OK(weft_builder_add_arc(builder, state, (weft_arc){1, 1, 2, state - 2}));
+  }
+  ASSERT_OK(weft_builder_add_arc(builder, 0, (weft_arc){1, 1, 0, LAST}));
+  ASSERT_OK(weft_builder_set_final(builder, 0, 0));
+  ASSERT_OK(weft_builder_finish(builder, &fsa));
+  for (int reverse = 0; reverse < 2; reverse++) {
+    const weft_distance_options options = options_for(false, reverse);
+    OWNED weft_matrix *distances = NULL;
+    ASSERT_OK(weft_shortest_distance(ctx, fsa, &options, &distances));
+    ck_assert_float_eq(weft_matrix_data(distances)[reverse ? LAST : 0], LAST / 2.0F);
+  }
+}
+
 START_TEST(stochasticity_names_the_extreme_states) {
   OWNED weft_fsa *fsa = fsa_from_text("0 1 1 1; 0 1 2 2; 1 2 1 1 1; 1 1; 2");
   weft_state_sums sums = {.size = sizeof sums};
@@ -127,5 +150,6 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, cycles_near_probability_one_are_summed_in_full);
   tcase_add_test(tests, divergent_cycles_are_named_if_they_count);
   tcase_add_test(tests, a_cycle_may_have_more_paths_than_a_double_can_count);
+  tcase_add_test(tests, states_may_be_numbered_against_the_arcs);
   tcase_add_test(tests, stochasticity_names_the_extreme_states);
 }

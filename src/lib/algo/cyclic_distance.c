@@ -3,7 +3,7 @@
 #include "algo/candidates.h"
 #include "base/context.h"
 
-enum { TURNS_PER_REPORT = 1 << 16 };
+enum { TURNS_PER_REPORT = 1 << 16, SWEEPING_PASSES = 8 };
 /* The relative gain below which a cycle of cost 0 could seem negative through rounding. */
 #define ROUNDING 1e-14
 
@@ -19,11 +19,23 @@ typedef struct {
   double *distances;
   int64_t *last_arcs;
   state_record *records;
+  uint64_t *waiting;   /* while sweeping: a bit for each state that has improved since its turn */
   candidate_heap heap; /* a candidate whose state has improved since is skipped */
   VEC(candidate) deferred;
   uint32_t round;
   int64_t turns;
+  bool has_reopened; /* a state has improved after its turn */
 } search;
+
+static inline weft_status put_in_line(search *work, candidate improved) {
+  if (work->waiting) {
+    work->waiting[improved.state / 64] |= (uint64_t)1 << improved.state % 64;
+    return WEFT_OK;
+  }
+  return work->records[improved.state].round == work->round
+             ? VEC_PUSH(work->memory, work->deferred, improved)
+             : heap_push(work->memory, &work->heap, improved);
+}
 
 static weft_status take_turn(search *work, candidate from) {
   const weft_fsa *fsa = work->plan->fsa;
@@ -41,8 +53,8 @@ static weft_status take_turn(search *work, candidate from) {
     work->distances[to.state] = to.distance;
     record->parent = from.state;
     if (work->last_arcs) work->last_arcs[to.state] = arc;
-    TRY(record->round == work->round ? VEC_PUSH(work->memory, work->deferred, to)
-                                     : heap_push(work->memory, &work->heap, to));
+    work->has_reopened |= record->round > 0;
+    TRY(put_in_line(work, to));
   }
   if (++work->turns % TURNS_PER_REPORT == 0) {
     report_progress(work->memory->ctx, "states searched", work->turns, 0);
@@ -78,6 +90,43 @@ static weft_status refuse_parent_cycle(const search *work) {
   return WEFT_OK;
 }
 
+/* Gives the waiting states their turns in rising order, or backwards in falling order, and takes
+ * the work off `*budget`. */
+static weft_status sweep(search *work, int64_t *budget) {
+  const int64_t *offsets = work->entering ? work->entering->offsets : work->plan->fsa->offsets;
+  const int32_t words = work->plan->fsa->num_states / 64 + 1;
+  *budget -= words;
+  for (int32_t step = 0; step < words; step++) {
+    const int32_t word = work->entering ? words - 1 - step : step;
+    for (uint64_t ahead = UINT64_MAX, bits; (bits = work->waiting[word] & ahead) != 0;) {
+      const int bit = work->entering ? 63 - __builtin_clzll(bits) : __builtin_ctzll(bits);
+      const uint64_t mask = (uint64_t)1 << bit;
+      const int32_t state = 64 * word + bit;
+      ahead = work->entering ? mask - 1 : ~(mask | (mask - 1));
+      work->waiting[word] &= ~mask;
+      *budget -= 1 + offsets[state + 1] - offsets[state];
+      TRY(take_turn(work, (candidate){work->distances[state], state}));
+    }
+  }
+  return WEFT_OK;
+}
+
+/* Leaves the states that still wait in `deferred`. */
+static weft_status sweep_while_cheap(search *work) {
+  const int32_t num_states = work->plan->fsa->num_states;
+  int64_t budget = SWEEPING_PASSES * fsa_slots(work->plan->fsa);
+  for (int64_t turns = -1; budget > 0 && turns < work->turns;) {
+    turns = work->turns;
+    TRY(sweep(work, &budget));
+  }
+  for (int32_t state = 0; state < num_states && budget <= 0; state++) {
+    if (!(work->waiting[state / 64] >> state % 64 & 1)) continue;
+    TRY(VEC_PUSH(work->memory, work->deferred, (candidate){work->distances[state], state}));
+  }
+  work->waiting = NULL;
+  return WEFT_OK;
+}
+
 static weft_status run_round(search *work) {
   work->round++;
   while (work->deferred.count > 0) {
@@ -98,18 +147,21 @@ weft_status settle_distances(const distance_plan *plan, const entering_arcs *ent
                  .entering = entering,
                  .memory = &memory,
                  .distances = distances,
-                 .last_arcs = last_arcs};
+                 .last_arcs = last_arcs,
+                 .round = 1};
+  TRY(ALLOC_ZERO(&memory, work.waiting, num_states / 64 + 1));
   TRY(ALLOC(&memory, work.records, num_states));
   for (int32_t state = 0; state < num_states; state++) {
     work.records[state] = (state_record){WEFT_NO_STATE, 0};
     if (!plan->useful[state] || distances[state] == INFINITY) continue;
-    TRY(heap_push(&memory, &work.heap, (candidate){distances[state], state}));
+    TRY(put_in_line(&work, (candidate){distances[state], state}));
   }
+  TRY(sweep_while_cheap(&work));
   /* Looking for a cycle takes a pass over the states, so as many turns must pay for it. */
   int64_t next_look = 0;
   do {
     TRY(run_round(&work));
-    if (work.round == 1 && work.deferred.count == 0) break;
+    if (!work.has_reopened) break;
     if (work.turns < next_look && work.deferred.count > 0) continue;
     TRY(refuse_parent_cycle(&work));
     next_look = work.turns + num_states;
