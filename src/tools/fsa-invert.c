@@ -10,6 +10,8 @@ static weft_status invert(weft_context *ctx, const weft_fsa *in, weft_fsa **out,
 }
 
 int main(int argc, char **argv) {
+  weft_invert_options options = weft_invert_defaults();
+  options.may_overwrite = true;
   const cli_option table[] = {CLI_ARC_MAP, CLI_END};
-  return cli_map_fsas(argc, argv, usage, table, invert, NULL);
+  return cli_map_fsas(argc, argv, usage, table, invert, &options);
 }

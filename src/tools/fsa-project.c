@@ -11,6 +11,7 @@ static weft_status project(weft_context *ctx, const weft_fsa *in, weft_fsa **out
 
 int main(int argc, char **argv) {
   weft_project_options options = weft_project_defaults();
+  options.may_overwrite = true;
   const cli_option table[] = {
       CLI_CHOICE("project-type", &options.side, "input|output", "The labels to keep"), CLI_ARC_MAP,
       CLI_END};

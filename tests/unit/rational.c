@@ -190,6 +190,22 @@ START_TEST(replace_substitutes_strings) {
 }
 END_TEST
 
+START_TEST(only_an_input_without_other_holders_is_overwritten) {
+  weft_invert_options options = weft_invert_defaults();
+  options.may_overwrite = true;
+  OWNED weft_fsa *in = fsa_from_text("0 1 1 2;1");
+  OWNED weft_fsa *copy = NULL;
+  OWNED weft_fsa *same = NULL;
+  weft_retain(in);
+  ASSERT_OK(weft_invert(ctx, in, &options, &copy));
+  weft_release(in);
+  assert_fsa_text(in, "0 1 1 2;1");
+  ASSERT_OK(weft_invert(ctx, in, &options, &same));
+  ck_assert_ptr_eq(same, in);
+  assert_identical(same, copy);
+}
+END_TEST
+
 START_TEST(tokens_follow_their_paths) {
   OWNED weft_fsa *lattice = fsa_from_text("0 1 5 1,2,7_8;1 0.5,3,9_10_11");
   OWNED weft_fsa *word = fsa_from_text("0 1 6 6 4;1");
@@ -232,6 +248,7 @@ void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, reverse_invert_and_project_change_each_pair, 0, 2);
   tcase_add_loop_test(tests, intersect_and_difference_part_the_strings, 0, 2);
   tcase_add_loop_test(tests, replace_substitutes_strings, 0, 2);
+  tcase_add_test(tests, only_an_input_without_other_holders_is_overwritten);
   tcase_add_test(tests, tokens_follow_their_paths);
   tcase_add_test(tests, an_arc_map_lasts_through_a_chain_until_arcs_merge);
 }

@@ -1,6 +1,5 @@
 #include "algo/sides.h"
 
-#include "algo/select.h"
 #include "base/threads.h"
 
 enum { ARCS_PER_TASK = 1 << 17 };
@@ -22,13 +21,8 @@ static weft_status choose_labels(void *data, int64_t begin, int64_t end, int wor
   return WEFT_OK;
 }
 
-weft_status algo_choose_sides(weft_context *ctx, const weft_fsa *in, weft_side input,
-                              weft_side output, weft_fsa **out) {
-  OWNED weft_fsa *result = NULL;
-  TRY(select_all(ctx, in, &result));
-  side_choice choice = {result->arcs, input, output};
-  TRY(parallel_for(ctx, result->num_arcs, ARCS_PER_TASK, choose_labels, &choice));
-  TRY(fsa_finish(ctx, result));
-  *out = weft_retain(result);
-  return WEFT_OK;
+weft_status algo_choose_sides(weft_context *ctx, weft_fsa *fsa, weft_side input, weft_side output) {
+  side_choice choice = {fsa->arcs, input, output};
+  TRY(parallel_for(ctx, fsa->num_arcs, ARCS_PER_TASK, choose_labels, &choice));
+  return fsa_finish(ctx, fsa);
 }

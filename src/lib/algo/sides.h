@@ -5,8 +5,7 @@
 
 #include "fsa/fsa.h"
 
-/* States and arcs keep their places. The result has no columns and no symbols. */
-weft_status algo_choose_sides(weft_context *ctx, const weft_fsa *in, weft_side input,
-                              weft_side output, weft_fsa **out);
+/* In place, for an FSA that has no other holder. Its symbols are left alone. */
+weft_status algo_choose_sides(weft_context *ctx, weft_fsa *fsa, weft_side input, weft_side output);
 
 #endif

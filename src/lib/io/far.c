@@ -19,7 +19,7 @@ static weft_status read_header(input *in, far_reader *far) {
     TRY(refuse_binary(in, false, "a FAR"));
     return FAIL(in->ctx, WEFT_ERROR_INPUT, "expected a FAR, found text");
   }
-  int32_t header[2] = {0};
+  int32_t header[2];
   TRY(input_read(in, header, sizeof header, "the header"));
   if (header[1] == FAR_VERSION) return WEFT_OK;
   return FAIL(in->ctx, WEFT_ERROR_INPUT, "the FAR's version is %d; expected 1", header[1]);
@@ -27,7 +27,7 @@ static weft_status read_header(input *in, far_reader *far) {
 
 /* An entry cannot be taken for the index, as no key begins with a NUL. */
 static weft_status take_index(input *in, const far_reader *far, bool *found) {
-  int64_t number;
+  int64_t number = 0;
   TRY(input_need(in, sizeof number, "a key, or the index that ends the FAR"));
   *found = memcmp(in->cursor, &far->entries, sizeof number) == 0;
   if (!*found) return WEFT_OK;

@@ -7,10 +7,11 @@
 
 typedef struct {
   size_t size;
+  bool may_overwrite; /* the caller is done with `in`: if no one else holds it, no copy is made */
 } weft_invert_options;
 
 static inline weft_invert_options weft_invert_defaults(void) {
-  const weft_invert_options defaults = {sizeof defaults};
+  const weft_invert_options defaults = {sizeof defaults, false};
   return defaults;
 }
 
@@ -20,11 +21,12 @@ WEFT_API weft_status weft_invert(weft_context *ctx, const weft_fsa *in,
 
 typedef struct {
   size_t size;
-  weft_side side; /* the one that is kept */
+  weft_side side;     /* the one that is kept */
+  bool may_overwrite; /* as in weft_invert_options */
 } weft_project_options;
 
 static inline weft_project_options weft_project_defaults(void) {
-  const weft_project_options defaults = {sizeof defaults, WEFT_INPUT};
+  const weft_project_options defaults = {sizeof defaults, WEFT_INPUT, false};
   return defaults;
 }
 
