@@ -29,6 +29,13 @@ INPUTS = [
     "farcompilestrings --token_type=utf8 --generate_keys=7 strings.txt strings.far",
 ]
 
+LG_LINE = (
+    "fsttablecompose L.fst G.fst | fstdeterminizestar --use-log=true | fstminimizeencoded |"
+    " fstpushspecial"
+)
+ON_WEFT = 'PATH=$(dirname "$(command -v weft)")/compat:$PATH; '
+CONTEXT = "--read-disambig-syms=disambig.int"
+
 
 @dataclass(frozen=True)
 class Operation:
@@ -138,6 +145,28 @@ OPERATIONS = [
         "farprintstrings --token_type=utf8 strings.far",
     ),
     Operation("draw, G", "fsa-draw --max-size=0 G.fst", "fstdraw G.fst"),
+    Operation(
+        "local rmepsilon, LG", "fsa-rmepsilon --local LG.fst", "fstrmepslocal LG.fst", peer="Kaldi"
+    ),
+    Operation(
+        "special push, LG",
+        "fsa-push --special LG.min.fst",
+        "fstpushspecial LG.min.fst",
+        peer="Kaldi",
+    ),
+    Operation(
+        "self-loops, LG",
+        "fsa-add-self-loops disambig.int disambig.int LG.fst",
+        "fstaddselfloops disambig.int disambig.int LG.fst",
+        peer="Kaldi",
+    ),
+    Operation(
+        "triphone context, LG",
+        f"fsa-compose-context {CONTEXT} --write-windows=ilabels LG.min.fst",
+        f"fstcomposecontext {CONTEXT} ilabels LG.min.fst",
+        peer="Kaldi",
+    ),
+    Operation("Kaldi's LG line", ON_WEFT + LG_LINE, LG_LINE, peer="Kaldi", gain=4),
 ]
 
 

@@ -12,22 +12,25 @@ typedef struct {
   weft_rmsymbols_options options; /* first, so that the library can take the settings for it */
   bool apply_to_output;
   bool remove_arcs;
+  float penalty; /* -infinity if none was given, as in Kaldi */
 } settings;
 
 static weft_status settle_options(cli_app *app, void *user) {
   settings *set = user;
-  if (set->remove_arcs && set->options.penalty != 0) {
+  if (set->remove_arcs && set->penalty != -INFINITY) {
     return weft_fail(cli_context(app), WEFT_ERROR_ARGUMENT,
                      "give --remove-arcs or --penalty, not both");
   }
+  if (set->penalty != -INFINITY) set->options.penalty = set->penalty;
   if (set->remove_arcs) set->options.penalty = INFINITY;
   if (set->apply_to_output) set->options.side = WEFT_OUTPUT;
   return WEFT_OK;
 }
 
-static void list_labels(weft_rmsymbols_options *options, const weft_ints *labels) {
-  options->labels = weft_ints_data(labels);
-  options->num_labels = weft_ints_count(labels);
+static void list_labels(settings *set, const weft_ints *labels) {
+  set->options.labels = weft_ints_data(labels);
+  /* The library takes a penalty of 0 for none, and would remove the labels. */
+  set->options.num_labels = set->penalty == 0 ? 0 : weft_ints_count(labels);
 }
 
 static weft_status take_shared_labels(cli_app *app, const void **shared, void *user) {
@@ -35,23 +38,23 @@ static weft_status take_shared_labels(cli_app *app, const void **shared, void *u
   if (weft_ints_count(shared[0]) == 0) {
     weft_log(cli_context(app), WEFT_LOG_WARNING, "%s lists no labels", cli_argument(app, 0));
   }
-  list_labels(&((settings *)user)->options, shared[0]);
+  list_labels(user, shared[0]);
   return WEFT_OK;
 }
 
 /* Where the labels come as a table, each entry has options of its own. */
 static weft_status remove_own_labels(cli_entry *entry, void *user) {
-  weft_rmsymbols_options options = ((const settings *)user)->options;
-  list_labels(&options, entry->in[0]);
-  return weft_rmsymbols(entry->ctx, entry->in[1], &options, (weft_fsa **)&entry->out[0]);
+  settings own = *(const settings *)user;
+  list_labels(&own, entry->in[0]);
+  return weft_rmsymbols(entry->ctx, entry->in[1], &own.options, (weft_fsa **)&entry->out[0]);
 }
 
 int main(int argc, char **argv) {
-  settings set = {.options = weft_rmsymbols_defaults()};
+  settings set = {.options = weft_rmsymbols_defaults(), .penalty = -INFINITY};
   const cli_option table[] = {
       CLI_BOOL("apply-to-output", &set.apply_to_output, "Look at output labels instead"),
       CLI_BOOL("remove-arcs", &set.remove_arcs, "Remove the arcs themselves, and connect"),
-      CLI_FLOAT("penalty", &set.options.penalty, "Keep the labels, and add this to their arcs"),
+      CLI_FLOAT("penalty", &set.penalty, "Keep the labels, and add this to their arcs"),
       CLI_ARC_MAP, CLI_END};
   const cli_job job = {.usage = usage,
                        .options = table,

@@ -16,6 +16,7 @@ struct weft_fsa {
   int32_t num_states;
   int64_t num_arcs;
   uint32_t properties;
+  bool from_const_file;
   int64_t *offsets; /* num_states + 1 */
   weft_arc *arcs;
   float *finals;

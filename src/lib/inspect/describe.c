@@ -1,9 +1,8 @@
 /* The facts about an FSA that take more than the scan that every FSA has had. Linear time, but for
  * sorting the labels of each state whose arcs are not sorted. */
-#include <stdlib.h>
-
 #include "algo/reach.h"
 #include "algo/topsort.h"
+#include "inspect/label_pairs.h"
 #include "inspect/results.h"
 #include "weft/inspect.h"
 
@@ -32,27 +31,6 @@ static void count_arcs(const weft_fsa *fsa, weft_facts *facts) {
   }
 }
 
-static int compare_labels(const void *a, const void *b) {
-  return *(const int32_t *)a - *(const int32_t *)b;
-}
-
-/* `labels` has room for those of any state. */
-static bool is_deterministic(const weft_fsa *fsa, weft_side side, int32_t *labels) {
-  const bool is_sorted =
-      fsa->properties & (side == WEFT_INPUT ? WEFT_ILABEL_SORTED : WEFT_OLABEL_SORTED);
-  for (int32_t state = 0; state < fsa->num_states; state++) {
-    const int64_t count = fsa->offsets[state + 1] - fsa->offsets[state];
-    for (int64_t i = 0; i < count; i++) {
-      labels[i] = arc_label(&fsa->arcs[fsa->offsets[state] + i], side);
-    }
-    if (!is_sorted && count > 2) qsort(labels, count, sizeof *labels, compare_labels);
-    for (int64_t i = 1; i < count; i++) {
-      if (labels[i] == labels[i - 1]) return false;
-    }
-  }
-  return true;
-}
-
 static weft_status count_connected(weft_context *ctx, const weft_fsa *fsa, weft_facts *facts) {
   SCRATCH(scratch, ctx);
   useful_states useful;
@@ -66,10 +44,11 @@ weft_status weft_describe(weft_context *ctx, const weft_fsa *fsa, weft_facts *fa
   SCRATCH(scratch, ctx);
   weft_facts found = {0};
   count_arcs(fsa, &found);
-  int32_t *labels;
-  TRY(ALLOC(&scratch, labels, found.max_arcs_per_state));
-  found.input_deterministic = is_deterministic(fsa, WEFT_INPUT, labels);
-  found.output_deterministic = is_deterministic(fsa, WEFT_OUTPUT, labels);
+  int64_t pairs;
+  TRY(count_label_pairs(ctx, fsa, WEFT_INPUT, 1, &pairs));
+  found.input_deterministic = pairs == 0;
+  TRY(count_label_pairs(ctx, fsa, WEFT_OUTPUT, 1, &pairs));
+  found.output_deterministic = pairs == 0;
   TRY(count_connected(ctx, fsa, &found));
   int32_t *order;
   TRY(find_topological_order(&scratch, fsa, &order));

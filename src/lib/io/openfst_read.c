@@ -351,8 +351,13 @@ weft_status openfst_read(input *in, bool in_table, weft_fsa **out) {
                 load.arrays.finals.data, &fsa));
   fsa->arc_type = load.format->type;
   fsa->start = (int32_t)load.header.start;
+  fsa->from_const_file = load.is_const;
   fsa_set_symbols(fsa, isymbols, osymbols);
   if (is_lattice_type(fsa->arc_type)) TRY(join_columns(&load, fsa));
   *out = weft_retain(fsa);
   return WEFT_OK;
+}
+
+weft_container weft_fsa_container(const weft_fsa *fsa) {
+  return fsa->from_const_file ? WEFT_CONTAINER_CONST : WEFT_CONTAINER_VECTOR;
 }

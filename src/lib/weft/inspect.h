@@ -31,6 +31,22 @@ WEFT_API weft_status weft_describe(weft_context *ctx, const weft_fsa *fsa, weft_
 
 typedef struct {
   size_t size;
+  int64_t components; /* where arcs connect in both directions */
+  int64_t strong_components;
+  /* The mean, over the arcs, of how many arcs of that state have that label. */
+  double input_multiplicity;
+  double output_multiplicity;
+  bool start_on_cycle;
+  bool weighted_cycles; /* an arc on a cycle has a cost other than 0 */
+  bool is_string;       /* the states 0, 1, 2, ... are a chain, and only the last is final */
+} weft_structure;
+
+/* The facts that take longer still. Here too, an arc that costs infinity connects nothing. */
+WEFT_API weft_status weft_describe_structure(weft_context *ctx, const weft_fsa *fsa,
+                                             weft_structure *out);
+
+typedef struct {
+  size_t size;
   int64_t words; /* in the references that were scored */
   int64_t insertions;
   int64_t deletions;

@@ -82,6 +82,8 @@ static inline weft_write_options weft_write_defaults(void) {
 }
 
 WEFT_API bool weft_is_table(const char *name);
+/* That of the binary file that the FSA was read from; `vector` for any other FSA. */
+WEFT_API weft_container weft_fsa_container(const weft_fsa *fsa);
 
 /* One object from or to one name. `out` points to a pointer of the type that `type` stands for. A
  * regular file is replaced only once the new one is whole. */

@@ -6,8 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2, EXIT_ANSWER_IS_NO = 3 };
-
 void cli_release_at(const void *pointer) {
   const void *object;
   memcpy(&object, pointer, sizeof object);
@@ -85,19 +83,29 @@ static weft_status take_from_environment(cli_app *app, const char *variable, con
   return weft_fail(app->ctx, status, "$%s: %s", variable, weft_error(app->ctx));
 }
 
-/* Quoted so that a shell takes it back. */
-static void print_command(int argc, char **argv) {
+static void quote_command(FILE *stream, int argc, char **argv) {
   static const char plain[] =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./@%";
   for (int i = 0; i < argc; i++) {
     const char *quote = *argv[i] && strspn(argv[i], plain) == strlen(argv[i]) ? "" : "'";
-    fputs(quote, stderr);
+    fputs(quote, stream);
     for (const char *at = argv[i]; *at; at++) {
-      if (*at == '\'') fputs("'\\'", stderr);
-      fputc(*at, stderr);
+      if (*at == '\'') fputs("'\\'", stream);
+      fputc(*at, stream);
     }
-    fprintf(stderr, "%s%c", quote, i + 1 < argc ? ' ' : '\n');
+    fprintf(stream, "%s%c", quote, i + 1 < argc ? ' ' : '\n');
   }
+}
+
+/* In one write, since all the stages of a pipeline do this at once. */
+void print_command(int argc, char **argv) {
+  char *line = NULL;
+  size_t length;
+  FILE *stream = open_memstream(&line, &length);
+  if (!stream) return;
+  quote_command(stream, argc, argv);
+  if (fclose(stream) == 0) fputs(line, stderr);
+  free(line);
 }
 
 static weft_status check_argument_count(cli_app *app) {

@@ -8,6 +8,8 @@
 #include "cli/options.h"
 #include "cli/report.h"
 
+enum { EXIT_USAGE = 2, EXIT_ANSWER_IS_NO = 3 };
+
 typedef struct {
   const char *device;
   int32_t threads;
@@ -39,5 +41,8 @@ struct cli_app {
   /* A thread still waits for input that nobody needs, so the process ends without tidying up. */
   bool must_exit;
 };
+
+/* To standard error, quoted so that a shell takes it back. */
+void print_command(int argc, char **argv);
 
 #endif

@@ -1,0 +1,29 @@
+/* The programs that the peers' names lead to. */
+#ifndef WEFT_COMPAT_MAINS_H
+#define WEFT_COMPAT_MAINS_H
+
+typedef int program_main(int argc, char **argv);
+
+/* For each fsa_X_main here, make/compat.mk links fsa-X with its `main` so renamed. */
+program_main fsa_add_self_loops_main;
+program_main fsa_arcsort_main;
+program_main fsa_compile_main;
+program_main fsa_compose_context_main;
+program_main fsa_compose_main;
+program_main fsa_copy_main;
+program_main fsa_determinize_main;
+program_main fsa_from_arpa_main;
+program_main fsa_minimize_main;
+program_main fsa_print_main;
+program_main fsa_project_main;
+program_main fsa_push_main;
+program_main fsa_rmepsilon_main;
+program_main fsa_rmsymbols_main;
+program_main fsa_topsort_main;
+
+/* These write something other than our program for the job does. */
+program_main fstinfo_main;
+program_main fstisstochastic_main;
+program_main fstrandgen_main;
+
+#endif

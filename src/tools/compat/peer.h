@@ -1,0 +1,61 @@
+/* A peer's program, as a translation of its command line into that of one of ours. */
+#ifndef WEFT_COMPAT_PEER_H
+#define WEFT_COMPAT_PEER_H
+
+#include "cli/cli.h"
+
+/* In `becomes`: the peer takes this value, and we do not. */
+#define UNSUPPORTED "!"
+
+typedef struct {
+  const char *name;
+  cli_kind kind;
+  const char *fallback; /* the peer's default; NULL if it is ours too */
+  const char *choices;  /* "first|second"; "false|true" for a bool */
+  /* With choices, our options for each of them, in the same form; they may be none. Without, the
+   * one option that takes the value. */
+  const char *becomes;
+  const char *help;
+  const char *unset; /* a value by which the peer means that the flag is not given */
+} peer_flag;
+
+typedef struct {
+  const char *name;
+  const peer_flag *flags; /* those of all its programs */
+  bool is_kaldi;          /* echoes the command, reads --config, and sends help to stderr */
+  int on_help;            /* exit statuses */
+  int on_error;
+} peer_toolkit;
+
+enum { MOST_FLAGS = 12 };
+
+typedef struct {
+  const char *name;
+  const peer_toolkit *toolkit;
+  const char *synopsis;
+  int min_arguments;
+  int max_arguments;
+  int (*main)(int argc, char **argv);
+  const char *always;            /* our options, with spaces between */
+  const char *first_argument_to; /* our option that takes the peer's first argument */
+  peer_flag flags[MOST_FLAGS];
+} peer_program;
+
+#define PEER_BOOL(name, fallback, becomes, help) \
+  { name, CLI_KIND_BOOL, fallback, "false|true", becomes, help, NULL }
+#define PEER_CHOICE(name, fallback, choices, becomes, help) \
+  { name, CLI_KIND_CHOICE, fallback, choices, becomes, help, NULL }
+#define PEER_VALUE(name, kind, fallback, becomes, help) \
+  { name, CLI_KIND_##kind, fallback, NULL, becomes, help, NULL }
+/* Its default means "not given". */
+#define PEER_OPTIONAL(name, kind, unset, becomes, help) \
+  { name, CLI_KIND_##kind, unset, NULL, becomes, help, unset }
+
+/* Each ends with a program without a name. */
+extern const peer_program kaldi_programs[];
+extern const peer_program openfst_programs[];
+
+/* Returns the exit status that the peer would give. */
+int run_as_peer(const peer_program *program, int argc, char **argv);
+
+#endif

@@ -1,0 +1,126 @@
+"""The peers' names in bin/compat, and Kaldi's graph operations, against files that Kaldi wrote."""
+
+import os
+from collections import Counter
+
+import pytest
+from conftest import BIN
+from speech import rounded_lines
+
+KALDI = """arpa2fst fstaddselfloops fstcomposecontext fstdeterminizestar fstisstochastic
+    fstminimizeencoded fstpushspecial fstrmepslocal fstrmsymbols fsttablecompose""".split()
+OPENFST = """fstarcsort fstcompile fstcompose fstconvert fstinfo fstprint fstproject fstrandgen
+    fstrmepsilon fsttopsort""".split()
+CONTEXT = "--read-disambig-syms=$DATA/src/disambig.int"
+
+
+@pytest.fixture(autouse=True)
+def compat_first(sh):
+    sh.env["PATH"] = f"{BIN}/compat:{sh.env['PATH']}"
+
+
+def assert_like_fixture(sh, command, name):
+    assert rounded_lines(sh(f"{command} | fstprint")) == rounded_lines(sh(f"cat $DATA/{name}"))
+
+
+def test_the_folder_has_the_twenty_names():
+    assert sorted(os.listdir(BIN / "compat")) == sorted([*KALDI, *OPENFST, "weft-compat"])
+
+
+@pytest.mark.parametrize("name", KALDI + OPENFST)
+def test_a_wrong_call_gives_the_peers_status(sh, name):
+    on_error = 255 if name in KALDI else 1
+    assert "unknown option --no-such" in sh.fails(f"{name} --no-such=1 a b", on_error)
+    assert f"Usage: {name}" in sh.fails(f"{name} a b c d e", 1)
+    files = "absent" if name in ("fstinfo", "fstisstochastic") else "absent absent"
+    assert "absent: " in sh.fails(f"{name} {files}", on_error)
+    assert "by weft" in sh.run(f"{name} --help 2>&1", 0 if name in KALDI else 1).stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "status"),
+    [
+        ("fstcomposecontext --nonterm-phones-offset=7 ilabels", 255),
+        ("arpa2fst --bos-symbol=start", 255),
+        ("fstconvert --fst_type=ngram", 1),
+        ("fstrmepsilon --connect=false", 1),
+        ("fstrandgen --weighted", 1),
+        ("fstprint --show_weight_one", 1),
+        ("fstcompose --compose_filter=trivial $DATA/L.fst", 1),
+    ],
+)
+def test_what_is_not_supported_is_an_error(sh, command, status):
+    flag = command.split()[1].split("=")[0]
+    last_line = sh.fails(f"{command} $DATA/G.fst out", status).splitlines()[-1]
+    assert flag.replace("_", "-") in last_line.replace("_", "-")
+    assert os.listdir(sh.folder) == []
+
+
+def test_kaldis_names_echo_the_command_and_read_configs(sh):
+    sh.write("conf", "--use_log=true\n")
+    result = sh.run("fstdeterminizestar --config=conf | fstprint", stdin="0 1 1 1\n0 1 1 1\n1\n")
+    assert result.stderr == "fstdeterminizestar --config=conf\n"
+    assert rounded_lines(result.stdout)[0] == ("0", "1", "1", "1", -0.69315)
+    assert sh.run("fstminimizeencoded --print-args=false $DATA/G.fst out").stderr == ""
+
+
+def test_project_takes_the_old_flag_and_the_new(sh):
+    for flags, label in [("", 1), ("--project_output", 2), ("--project_type=output", 2)]:
+        printed = sh(f"fstcompile | fstproject {flags} | fstprint", "0 1 1 2\n1\n")
+        assert printed == f"0\t1\t{label}\t{label}\n1\n"
+
+
+def test_a_penalty_of_zero_keeps_the_labels(sh):
+    assert sh("fstrmsymbols --penalty=0 'echo 1 |' | fstprint", "0 1 1 2\n1\n") == "0\t1\t1\t2\n1\n"
+
+
+def test_random_paths_have_no_costs_and_vary_without_a_seed(sh):
+    draw = "fstrandgen --npath=40 {} $DATA/LG.fst | fstprint"
+    assert sh(draw.format("--seed=3")) == sh(draw.format("--seed=3"))
+    assert sh(draw.format("")) != sh(draw.format(""))
+    assert {len(line.split()) for line in sh(draw.format("")).splitlines()} == {1, 4}
+
+
+def test_is_stochastic_prints_kaldis_figures(sh):
+    loop = 'for f in G LG-min LG; do fstisstochastic $DATA/$f.fst; echo "status $?"; done'
+    ours, theirs = (sh(c).replace("status", "").split() for c in (loop, "cat $DATA/stochastic.txt"))
+    assert list(map(float, ours)) == pytest.approx(list(map(float, theirs)), abs=1e-5)
+
+
+def test_self_loops_are_kaldis(sh):
+    symbols = "--isymbols=$DATA/src/phones.txt --osymbols=$DATA/src/words.txt"
+    sh(f"fstcompile {symbols} $DATA/L-sil.txt | fstaddselfloops 'echo 5 |' 'echo 5 |' - L.fst")
+    expected = rounded_lines(sh("cat $DATA/L.fst.txt"))
+    assert Counter(rounded_lines(sh("fstprint L.fst"))) == Counter(expected)
+    assert "expected labels of 1 or more" in sh.fails(
+        "fsa-add-self-loops 'echo 0 |' 'echo 5 |' L.fst"
+    )
+
+
+def test_local_epsilon_removal_is_kaldis(sh):
+    assert_like_fixture(sh, "fstcompile $DATA/src/eps.txt | fstrmepslocal", "rmepslocal.fst.txt")
+
+
+def test_context_is_kaldis(sh):
+    command = f"fstcomposecontext {CONTEXT} --write-disambig-syms=disambig ilabels $DATA/LG.fst"
+    assert_like_fixture(sh, command, "CLG3.fst.txt")
+    sh("cmp ilabels $DATA/ilabels3.bin && cmp disambig $DATA/disambig3.int")
+    sh(f"fstcomposecontext {CONTEXT} --binary=false text $DATA/LG.fst /dev/null")
+    sh("cmp text $DATA/ilabels3.bin.txt")
+
+
+def test_a_table_shares_its_windows(sh):
+    table = "a \n0 1 7 1\n1\n\nb \n0 1 8 2\n1 2 7 0\n2\n\nc \n0 1 7 3\n1\n\n"
+    options = "--context-size=2 --central-position=1 --write-windows=windows --binary=false"
+    printed = sh(f"fsa-compose-context {options} ark:- ark,t:-", table)
+    assert [line.split()[2] for line in printed.splitlines() if line.count("\t") == 3] == [*"1231"]
+    assert sh.read("windows") == b"4 [ ]\n[ 0 7 ]\n[ 0 8 ]\n[ 8 7 ]\n"
+
+
+def test_a_center_outside_the_window_is_refused(sh):
+    assert "expected 0 to 0" in sh.fails("fsa-compose-context --context-size=1 $DATA/LG.fst", 2)
+
+
+def test_a_special_push_that_falls_short_says_by_how_much(sh):
+    assert "apart, where --delta is 0;" in sh.run("fstpushspecial --delta=0 $DATA/G.fst x").stderr
+    assert "warning" not in sh.run("fstpushspecial $DATA/G.fst x").stderr
