@@ -21,7 +21,6 @@ INPUTS = [
     "awk '$1 == \"#0\" {print $2}' words.txt > phi.int",
     # Ambiguous: every string has two paths.
     "fstunion G.fst G.fst | fstrmepsilon > twice.fst",
-    "fstmap --map_type=to_log words.fst words.log.fst",
     "fstproject words.fst | fstrmepsilon | fstdeterminize > trie.fst",
     "fstminimize trie.fst trie.min.fst",
     "awk '{print $1}' lexicon_disambig.txt > strings.txt",
