@@ -3,6 +3,9 @@
 from results import Results, Target
 from workload import ALL_THREADS, Workload, script
 
+# Of a binary FSA.
+HEADER_BYTES, STATE_BYTES, ARC_BYTES = 66, 12, 16
+
 
 def large_lm(work: Workload, out: Results) -> None:
     """fsa-make-graph on ten times the n-grams; needs 16 GB of memory and of disk"""
@@ -25,7 +28,7 @@ def large_lm(work: Workload, out: Results) -> None:
 
 
 def huge_graph(work: Workload, out: Results) -> None:
-    """composing and copying more than 2^31 arcs; needs 110 GB of memory"""
+    """composing and copying more than 2^31 arcs; needs 80 GB of memory"""
     left_arcs, right_arcs = 4096, 16
     states = 32_769 if work.lm == "full" else 33
     # Each arc of the left FSA, which has one state, matches every arc of the right.
@@ -33,8 +36,8 @@ def huge_graph(work: Workload, out: Results) -> None:
     arcs = range(states * right_arcs)
     lines = (f"{i // right_arcs} {i % states} 1 {i % right_arcs + 1}\n" for i in arcs)
     work.write("out/right", "".join(lines) + "0\n")
-    command = f"fsa-compose {ALL_THREADS} out/left out/right | fsa-copy | fsa-info --json"
-    count, run = work.sh.json(command)["arcs"], work.sh(command)
+    run = work.sh(f"fsa-compose {ALL_THREADS} out/left out/right | fsa-copy | wc -c")
+    count = (int(run.output) - HEADER_BYTES - STATE_BYTES * states) // ARC_BYTES
     out.add("composed and copied", count, "arcs", [run], target=Target(least=2**31 + 1))
     out.check("its arcs, and the number expected", count == left_arcs * len(arcs), [run])
     out.add("its time", run.seconds, "s", [run])
