@@ -103,7 +103,6 @@ def search(work: Workload, out: Results) -> None:
     crossed = work.decode(their_graph, REFERENCE, f"{ONE_THREAD} {LATTICES}")
     add_costs(out, "fsa-decode", ours.run, kaldi.run, Target(gain=5), Target(most=700))
     add_costs(out, "fsa-decode on Kaldi's graph", crossed.run, kaldi.run, Target(gain=5))
-    out.add("search on one thread", ours.run.frames_per_second, "frames/s", [ours.run])
     baseline = ("Kaldi on its graph", kaldi_wer(work, kaldi))
     for name, decoding in (
         ("our decoder on our graph", ours),
