@@ -1,15 +1,11 @@
 #include "algo/push_special.h"
 
-#include "algo/optimize_rules.h"
-#include "algo/sweep_plan.h"
+#include "algo/sweep.h"
 #include "base/context.h"
-#include "base/prefetch.h"
 
 /* Kaldi's 200 rounds for a large FSA, and more for one whose rounds are cheap. */
-enum { FEWEST_ROUNDS = 200, MOST_ROUNDS = 10000, TERMS_ALLOWED = 1 << 28, LOOKAHEAD = 24 };
+enum { FEWEST_ROUNDS = 200, MOST_ROUNDS = 10000, TERMS_ALLOWED = 1 << 28 };
 
-/* The share of its change that a head takes. Less than all, or cycles could make sweeps swing. */
-#define DAMPING 0.9
 /* A leap moves no head by more than this cost, and its noise needs these rounds to fade. */
 #define LONGEST_LEAP 4.0
 enum { ROUNDS_PER_LEAP = 4 };
@@ -17,91 +13,50 @@ enum { ROUNDS_PER_LEAP = 4 };
 #define MARGIN 0.1
 
 typedef struct {
-  double potential;
-  double slope; /* how fast the potential falls as the common sum's cost rises */
-} estimate;
-
-typedef struct {
-  sweep_plan plan;
-  estimate *estimates; /* by place */
-  estimate *changes;   /* by head: how far it was from what the last sweep computed for it */
-  double *drifts;      /* by head: the change that a Newton step has left unexplained */
-  double floor;        /* the true sum's cost is at least this */
-  double sum_cost;     /* -ln of the eigenvalue */
+  sweeper sweeps; /* its `sum_cost` tends to -ln of the eigenvalue */
+  double floor;   /* which is at least this */
+  double *drifts; /* by head: the change that a Newton step has left unexplained */
 } iteration;
 
-/* The log sum over a state's terms, with the mean of their slopes. */
-static inline estimate sum_terms(const iteration *work, int32_t place) {
-  const sweep_term *first = work->plan.terms + work->plan.offsets[place];
-  const sweep_term *end = work->plan.terms + work->plan.offsets[place + 1];
-  const sweep_term *last = work->plan.terms + work->plan.offsets[work->plan.count] - 1;
-  const estimate *estimates = work->estimates;
-  double least = INFINITY;
-  for (const sweep_term *term = first; term < end; term++) {
-    prefetch(&estimates[term[LESSER(LOOKAHEAD, last - term)].place]);
-    least = LESSER(least, term->cost + estimates[term->place].potential);
-  }
-  if (end - first == 1) return (estimate){least, estimates[first->place].slope};
-  double total = 0;
-  double slope = 0;
-  for (const sweep_term *term = first; term < end; term++) {
-    const double gap = term->cost + estimates[term->place].potential - least;
-    const double share = gap < 80 ? exp_of_negated((float)gap) : 0;
-    total += share;
-    slope += share * estimates[term->place].slope;
-  }
-  return (estimate){least + cost_of_shares(0, (int64_t)(total * 0x1p32)), slope / total};
-}
-
-/* A state's sum is off by no more than the heads that it read have changed since, so the range of
- * those changes, which is returned, bounds the spread. */
-static double sweep(iteration *work) {
-  estimate *change = work->changes;
+/* A state's sum is off by no more than the heads that it read have changed since. The range of
+ * those changes thus bounds both the eigenvalue and the spread, which is returned. */
+static double take_bounds(iteration *work) {
+  const sweeper *sweeps = &work->sweeps;
   double least = 0;
   double most = 0;
-  for (int32_t place = 0; place < work->plan.count; place++) {
-    const estimate sum = sum_terms(work, place);
-    const estimate fresh = {sum.potential - work->sum_cost, sum.slope + 1};
-    estimate *own = &work->estimates[place];
-    if (!work->plan.is_head[place]) {
-      *own = fresh;
-      continue;
-    }
-    *change = (estimate){fresh.potential - own->potential, fresh.slope - own->slope};
-    own->potential += DAMPING * change->potential;
-    own->slope += DAMPING * change->slope;
-    least = LESSER(least, change->potential);
-    most = GREATER(most, change->potential);
-    change++;
+  for (int64_t i = 0; i < sweeps->plan.heads.count; i++) {
+    least = LESSER(least, sweeps->changes[i].potential);
+    most = GREATER(most, sweeps->changes[i].potential);
   }
-  work->floor = GREATER(work->floor, work->sum_cost + least);
+  work->floor = GREATER(work->floor, sweeps->sum_cost + least);
   return most - least;
 }
 
 /* The change to the sum's cost that would have held the fastest growing head still. That head lies
  * on the cycles that set the eigenvalue, which may be few and rarely reached. */
 static double newton_step(const iteration *work) {
-  const int64_t count = work->plan.heads.count;
+  const estimate *changes = work->sweeps.changes;
+  const int64_t count = work->sweeps.plan.heads.count;
   double total = 0;
   for (int64_t i = 0; i < count; i++) {
-    total += fabs(work->changes[i].slope);
+    total += fabs(changes[i].slope);
   }
-  const double mean = GREATER(total / (double)count, 1);
+  const double least_slope = GREATER(total / (double)count, 1);
   double step = INFINITY;
   for (int64_t i = 0; i < count; i++) {
-    const estimate change = work->changes[i];
-    step = LESSER(step, change.potential / GREATER(change.slope, mean));
+    step = LESSER(step, changes[i].potential / GREATER(changes[i].slope, least_slope));
   }
-  return GREATER(step, work->floor - work->sum_cost);
+  return GREATER(step, work->floor - work->sweeps.sum_cost);
 }
 
-/* For how many more rounds the drifts will last, going by how they fell in this one. */
-static double rounds_to_skip(iteration *work, double step) {
+/* Updates the drifts, and says for how many more rounds they will last, going by how they fell. */
+static double follow_drifts(iteration *work, double step) {
+  const estimate *changes = work->sweeps.changes;
   double along = 0;
   double square = 0;
   double largest = 0;
-  for (int64_t i = 0; i < work->plan.heads.count; i++) {
-    const double drift = work->changes[i].potential - step * work->changes[i].slope;
+  for (int64_t i = 0; i < work->sweeps.plan.heads.count; i++) {
+    const double drift = changes[i].potential - step * changes[i].slope;
     const double decay = work->drifts[i] - drift;
     along += drift * decay;
     square += decay * decay;
@@ -114,57 +69,50 @@ static double rounds_to_skip(iteration *work, double step) {
   return LESSER(rounds < -1 ? -rounds : rounds, LONGEST_LEAP / largest);
 }
 
-/* Puts the heads where they would be had the sum's cost always been `step` more. */
+/* Puts the heads where they would be had the sum's cost always been `step` more, and `skipped`
+ * rounds later. Only differences matter, so the last head is the origin. */
 static void move_heads(iteration *work, double step, double skipped) {
-  const sweep_plan *plan = &work->plan;
-  const estimate origin = work->estimates[plan->count - 1];
-  work->sum_cost += step;
-  for (int64_t i = 0; i < plan->heads.count; i++) {
-    estimate *head = &work->estimates[plan->heads.data[i]];
-    head->slope -= origin.slope;
-    head->potential += skipped * DAMPING * work->drifts[i] - origin.potential - step * head->slope;
+  estimate *heads = work->sweeps.heads;
+  const int64_t count = work->sweeps.plan.heads.count;
+  const estimate origin = heads[count - 1];
+  work->sweeps.sum_cost += step;
+  for (int64_t i = 0; i < count; i++) {
+    heads[i].slope -= origin.slope;
+    heads[i].potential +=
+        skipped * SWEEP_DAMPING * work->drifts[i] - origin.potential - step * heads[i].slope;
   }
-}
-
-static double measure_spread(const iteration *work) {
-  double least = INFINITY;
-  double most = -INFINITY;
-  for (int32_t place = 0; place < work->plan.count; place++) {
-    const double cost = sum_terms(work, place).potential - work->estimates[place].potential;
-    least = LESSER(least, cost);
-    most = GREATER(most, cost);
-  }
-  return most - least;
 }
 
 static void iterate(weft_context *ctx, iteration *work, float delta, special_potentials *out) {
-  const int64_t affordable = TERMS_ALLOWED / work->plan.offsets[work->plan.count];
+  const sweep_plan *plan = &work->sweeps.plan;
+  const int64_t affordable = TERMS_ALLOWED / plan->offsets[plan->count];
   const int64_t most_rounds = GREATER(FEWEST_ROUNDS, LESSER(affordable, MOST_ROUNDS));
   for (out->rounds = 1;; out->rounds++) {
-    out->spread = sweep(work);
-    if (out->spread <= (1 - MARGIN) * delta) return;
-    if (out->rounds == most_rounds) break;
+    sweep(&work->sweeps);
+    out->spread = take_bounds(work);
+    if (out->spread <= (1 - MARGIN) * delta || out->rounds == most_rounds) break;
     const double step = newton_step(work);
-    const double skipped = rounds_to_skip(work, step);
-    move_heads(work, step, out->rounds % ROUNDS_PER_LEAP == 0 ? skipped : 0);
+    const double lasting = follow_drifts(work, step);
+    move_heads(work, step, out->rounds % ROUNDS_PER_LEAP == 0 ? lasting : 0);
     report_progress(ctx, "rounds of pushing", out->rounds, 0);
   }
-  out->spread = measure_spread(work);
+  sweeper_settle(&work->sweeps);
+  if (out->rounds == most_rounds) out->spread = sweeper_spread(&work->sweeps);
 }
 
 weft_status find_special_potentials(arena *memory, const weft_fsa *in, float delta,
                                     special_potentials *out) {
   SCRATCH(scratch, memory->ctx);
   iteration work = {.floor = -INFINITY};
-  TRY(plan_sweeps(&scratch, in, &work.plan));
-  TRY(ALLOC_ZERO(&scratch, work.estimates, in->num_states));
-  TRY(ALLOC(&scratch, work.changes, work.plan.heads.count));
-  TRY(ALLOC_ZERO(&scratch, work.drifts, work.plan.heads.count));
+  TRY(sweeper_create(&scratch, in, &work.sweeps));
+  TRY(ALLOC_ZERO(&scratch, work.drifts, work.sweeps.plan.heads.count));
   iterate(memory->ctx, &work, delta, out);
   TRY(ALLOC(memory, out->potentials, in->num_states));
-  const double start = work.estimates[work.plan.places[in->start]].potential;
+  const estimate *by_place = work.sweeps.base;
+  const int32_t *places = work.sweeps.plan.places;
   for (int32_t state = 0; state < in->num_states; state++) {
-    out->potentials[state] = work.estimates[work.plan.places[state]].potential - start;
+    out->potentials[state] =
+        by_place[places[state]].potential - by_place[places[in->start]].potential;
   }
   return WEFT_OK;
 }

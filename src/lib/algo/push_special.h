@@ -5,8 +5,7 @@
  * Power iteration moves news one arc a round. Here a round is a Gauss-Seidel sweep in depth-first
  * postorder, which moves it along whole paths, and is followed by a Newton step for the eigenvalue.
  * What then still drifts, as the rest does beside a short cycle of high probability, is
- * extrapolated. All is done on costs, so nothing overflows. A round takes linear time, on one
- * thread. */
+ * extrapolated. A round takes linear time, on one thread. */
 #ifndef WEFT_ALGO_PUSH_SPECIAL_H
 #define WEFT_ALGO_PUSH_SPECIAL_H
 
