@@ -18,7 +18,7 @@ import against_openfst
 import algebra
 import at_scale
 import equivalence
-import gpu_lattices
+import gpu_algebra
 import long_utterances
 import on_gpu
 from measure import HERE, MeasureError, Shell
@@ -45,7 +45,8 @@ SECTIONS = {
     "algebra": Section("cpu", algebra.algebra),
     "gpu-search": Section("gpu", on_gpu.gpu_search, (on_gpu.FEW, on_gpu.BATCH, on_gpu.MANY)),
     "gpu-graph": Section("gpu", on_gpu.gpu_graph),
-    "gpu-lattices": Section("gpu", gpu_lattices.gpu_lattices, (on_gpu.BATCH,)),
+    "gpu-lattices": Section("gpu", gpu_algebra.gpu_lattices, (on_gpu.BATCH,)),
+    "gpu-copies": Section("gpu", gpu_algebra.gpu_copies),
     "threads": Section("gpu", on_gpu.threads, (on_gpu.FEW, on_gpu.MANY)),
     "auto": Section("gpu", on_gpu.auto, on_gpu.AUTO_SIZES),
     "gpu-pieces": Section("gpu", on_gpu.gpu_pieces, on_gpu.PIECES),

@@ -1,4 +1,4 @@
-"""The section for tables of lattices on a GPU."""
+"""Sections for the rest of the algebra on a GPU."""
 
 import json
 import random
@@ -9,6 +9,7 @@ from results import Results, Target
 from workload import ALL_THREADS, GPU, LATTICES, Workload
 
 K2_TOPSORT_ARCS_PER_SECOND = 75e6
+MOVES = {"invert": 1, "project": 1, "closure": 1, "reverse": 1, "union": 2, "concat": 2}
 OTHERS = {
     "rmepsilon": "gpu_rmepsilon",
     "shortest-distance --semiring=log": "gpu_shortest_distance",
@@ -65,3 +66,16 @@ def gpu_lattices(work: Workload, out: Results) -> None:
         run = checked_run(work, out, f"fsa-{program}", f"fsa-{program}", lattices)
         rate = arcs / run.reported("phases", phase)
         out.add(f"fsa-{program} of the same, on the device", rate, "arcs/s", [run])
+
+
+def gpu_copies(work: Workload, out: Results) -> None:
+    """moving arcs on the CPU, against copying them to a GPU and back"""
+    graph = work.graph(GPU).fst
+    gpu = work.sh.weft(f"fsa-arcsort {GPU} {graph} /dev/null")
+    copies = gpu.reported("phases", "gpu_upload") + gpu.reported("phases", "gpu_download")
+    out.add("TLG to the GPU and back", copies, "s", [gpu])
+    out.add("starting the GPU", gpu.reported("phases", "gpu_start"), "s", [gpu])
+    for operation, inputs in MOVES.items():
+        run = work.sh.weft(f"fsa-{operation} {ALL_THREADS} {f'{graph} ' * inputs}/dev/null")
+        against = ("the copies" if inputs == 1 else "the copies of two", inputs * copies)
+        out.add(f"{operation} TLG, CPU", run.reported("phases", operation), "s", [run], against)
