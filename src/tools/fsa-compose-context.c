@@ -21,6 +21,9 @@ typedef struct {
 static weft_status start_windows(cli_app *app, const void **shared, void *user) {
   settings *set = user;
   set->options.disambig = shared[1];
+  if (shared[1] && weft_ints_count(shared[1]) == 0) {
+    weft_log(cli_context(app), WEFT_LOG_WARNING, "%s lists no labels", set->read_disambig);
+  }
   cli_run_serially(app);
   return weft_windows_create(cli_context(app), &set->options, &set->windows);
 }

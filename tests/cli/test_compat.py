@@ -81,6 +81,13 @@ def test_random_paths_have_no_costs_and_vary_without_a_seed(sh):
     assert {len(line.split()) for line in sh(draw.format("")).splitlines()} == {1, 4}
 
 
+def test_a_random_pronunciation_spells_its_words(sh):
+    sh("fstcompile - words", "0 1 3 3\n1 2 4 4\n2\n")
+    draw = "fstcompose $DATA/L.fst words | fstproject | fstrandgen | fstrmepsilon | fsttopsort"
+    phones = [line.split()[2] for line in sh(f"{draw} | fstprint").splitlines()[:-1]]
+    assert [phone for phone in phones if phone in "234"] == [*"234423"]
+
+
 def test_is_stochastic_prints_kaldis_figures(sh):
     loop = 'for f in G LG-min LG; do fstisstochastic $DATA/$f.fst; echo "status $?"; done'
     ours, theirs = (sh(c).replace("status", "").split() for c in (loop, "cat $DATA/stochastic.txt"))
@@ -115,6 +122,11 @@ def test_a_table_shares_its_windows(sh):
     printed = sh(f"fsa-compose-context {options} ark:- ark,t:-", table)
     assert [line.split()[2] for line in printed.splitlines() if line.count("\t") == 3] == [*"1231"]
     assert sh.read("windows") == b"4 [ ]\n[ 0 7 ]\n[ 0 8 ]\n[ 8 7 ]\n"
+
+
+def test_empty_lists_get_a_warning(sh):
+    for command in ["add-self-loops none none", "compose-context --read-disambig-syms=none"]:
+        assert "no labels" in sh.run(f"touch none; fsa-{command} $DATA/LG.fst out").stderr
 
 
 def test_a_center_outside_the_window_is_refused(sh):

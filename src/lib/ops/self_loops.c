@@ -33,6 +33,7 @@ weft_status weft_add_self_loops(weft_context *ctx, const weft_fsa *in,
                 count, count_of(options.olabels));
   }
   if (count == 0) {
+    weft_log(ctx, WEFT_LOG_WARNING, "no labels are listed, so no loops were added");
     *out = weft_retain(in);
     return WEFT_OK;
   }
