@@ -110,6 +110,29 @@ START_TEST(a_cycle_may_have_more_paths_than_a_double_can_count) {
   ck_assert_double_eq_tol(total, once + log(-expm1(-(once + 2080))), 1e-4);
 }
 
+/* Its paths are together e^800 times as likely as the best of them, and gather slowly. */
+START_TEST(a_long_walk_to_and_fro_converges) {
+  enum { LAST = 2000 };
+  const float step = 0.75F;
+  OWNED weft_builder *builder = NULL;
+  OWNED weft_fsa *fsa = NULL;
+  ASSERT_OK(weft_builder_create(ctx, WEFT_ARC_LOG, &builder));
+  const double p = exp(-(double)step);
+  double expected = 0;
+  double returning = 0; /* the probability of going lower and coming back */
+  for (int32_t state = 0; state < LAST; state++) {
+    ASSERT_OK(weft_builder_add_arc(builder, state, (weft_arc){1, 1, step, state + 1}));
+    ASSERT_OK(weft_builder_add_arc(builder, state + 1, (weft_arc){1, 1, step, state}));
+    expected -= log(p / (1 - returning));
+    returning = p * p / (1 - returning);
+  }
+  ASSERT_OK(weft_builder_set_final(builder, LAST, 0));
+  ASSERT_OK(weft_builder_finish(builder, &fsa));
+  double total;
+  ASSERT_OK(weft_total_cost(ctx, fsa, NULL, &total));
+  ck_assert_double_eq_tol(total, expected + log1p(-returning), 1e-4);
+}
+
 /* Each sweep gets one state further, so Dijkstra's rounds must finish the work. */
 START_TEST(states_may_be_numbered_against_the_arcs) {
   enum { LAST = 5000 };
@@ -150,6 +173,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, cycles_near_probability_one_are_summed_in_full);
   tcase_add_test(tests, divergent_cycles_are_named_if_they_count);
   tcase_add_test(tests, a_cycle_may_have_more_paths_than_a_double_can_count);
+  tcase_add_test(tests, a_long_walk_to_and_fro_converges);
   tcase_add_test(tests, states_may_be_numbered_against_the_arcs);
   tcase_add_test(tests, stochasticity_names_the_extreme_states);
 }

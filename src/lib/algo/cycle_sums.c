@@ -6,6 +6,8 @@
 #define NEARLY_ONE (1 - 1e-7)
 #define TOLERANCE 1e-9
 #define BELOW_ROUNDING 1e-17
+#define LARGE_TERM 1e30
+/* Only cycles of a vast probability get from the one to the other in a single sweep. */
 #define OVERFLOWING 1e250
 /* A term keeps this much of the one before, so that the ratios settle on a periodic component. */
 #define DAMPING 0.2
@@ -31,6 +33,7 @@ typedef struct {
   double least; /* of the ratios */
   double greatest;
   double share; /* the greatest of a term in its sum */
+  double term;  /* the greatest */
 } bounds;
 
 static int32_t lowest_member(const series *work) {
@@ -103,19 +106,36 @@ static bounds add_term(const series *work) {
   for (int32_t row = 0; row < work->count; row++) {
     work->swept[row] = row_times_swept(work, row);
   }
-  bounds found = {INFINITY, 0, 0};
+  bounds found = {INFINITY, 0, 0, 0};
   for (int32_t row = 0; row < work->count; row++) {
     const double term = DAMPING * work->term[row] + (1 - DAMPING) * work->swept[row];
     if (term == 0) continue;
-    if (!(term < OVERFLOWING)) return (bounds){INFINITY, INFINITY, 1};
+    if (!(term < OVERFLOWING)) return (bounds){INFINITY, INFINITY, 1, INFINITY};
     const double ratio = term / work->term[row];
     work->swept[row] = work->term[row] = term;
     work->sum[row] += term;
     found.least = LESSER(found.least, ratio);
     found.greatest = GREATER(found.greatest, ratio);
     found.share = GREATER(found.share, term / work->sum[row]);
+    found.term = GREATER(found.term, term);
   }
   return found;
+}
+
+/* Moves the large sums so far into the distances. */
+static void rescale(const series *work) {
+  for (int32_t row = 0; row < work->count; row++) {
+    const double factor = GREATER(work->sum[row], 1);
+    for (int64_t i = work->offsets[row]; i < work->offsets[row + 1]; i++) {
+      work->weights.data[i] *= GREATER(work->sum[work->columns.data[i]], 1) / factor;
+    }
+  }
+  for (int32_t row = 0; row < work->count; row++) {
+    const double factor = GREATER(work->sum[row], 1);
+    work->terms->distances[work->members[row]] -= log(factor);
+    work->swept[row] = work->term[row] /= factor;
+    work->sum[row] /= factor;
+  }
 }
 
 static double geometric_tail(double ratio) {
@@ -133,6 +153,7 @@ static weft_status sum_series(weft_context *ctx, const series *work, double *tai
     if (found.least >= NEARLY_ONE) return refuse_divergence(work, lowest_member(work));
     *tail = geometric_tail(found.least);
     if (found.share * (geometric_tail(found.greatest) - *tail) < TOLERANCE) return WEFT_OK;
+    if (found.term > LARGE_TERM) rescale(work);
     if (sweeps % (1 + VISITS_PER_REPORT / visits) == 0) report_progress(ctx, "sweeps", sweeps, 0);
   }
   return FAIL(ctx, WEFT_ERROR_LIMIT,
