@@ -29,8 +29,37 @@ weft_status weft_reader_open(weft_context *ctx, const char *name, weft_type type
   return WEFT_OK;
 }
 
+weft_status weft_reader_shard(weft_reader *reader, int32_t index, int32_t count) {
+  weft_context *ctx = reader->source.ctx;
+  if (index < 1 || index > count) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT,
+                "there is no shard %" PRId32 " of %" PRId32 "; they are numbered from 1", index,
+                count);
+  }
+  if (!reader->in) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: only a table has shards", reader->spec.name);
+  }
+  reader->shard.index = index;
+  reader->shard.count = count;
+  return WEFT_OK;
+}
+
+static weft_status deal_key(arena *memory, table_shard *shard, span key) {
+  const bool is_repeated = shard->turn > 0 && shard->last_key.count == (int64_t)key.length &&
+                           memcmp(shard->last_key.data, key.data, key.length) == 0;
+  if (is_repeated) return WEFT_OK;
+  shard->turn = shard->turn % shard->count + 1;
+  shard->last_key.count = 0;
+  return VEC_APPEND(memory, shard->last_key, key.data, key.length);
+}
+
+static bool is_other_shards_turn(const weft_reader *reader) {
+  return reader->shard.turn != reader->shard.index;
+}
+
 static weft_status set_key(weft_reader *reader, span key) {
   arena *memory = object_arena(reader->source.ctx, reader);
+  if (reader->shard.count > 0) TRY(deal_key(memory, &reader->shard, key));
   reader->key.count = 0;
   TRY(VEC_APPEND(memory, reader->key, key.data, key.length));
   return VEC_PUSH(memory, reader->key, '\0');
@@ -64,6 +93,7 @@ static weft_status next_in_script(weft_reader *reader, bool *entry_alone, void *
   TRY(VEC_PUSH(memory, reader->location, '\0'));
   TRY(set_key(reader, key));
   *entry_alone = true;
+  if (is_other_shards_turn(reader)) return WEFT_OK;
   return source_read(&reader->source, reader->location.data, object);
 }
 
@@ -144,6 +174,10 @@ weft_status weft_reader_next(weft_reader *reader, const char **key, void *out) {
     const weft_status status = next_entry(reader, &entry_alone, &object);
     const bool has_key = reader->key.count > 0 && (status == WEFT_OK || entry_alone);
     reader->finished |= !has_key;
+    if (has_key && is_other_shards_turn(reader)) {
+      weft_release(object);
+      continue;
+    }
     if (reader->spec.permissive && (status == WEFT_ERROR_INPUT || status == WEFT_ERROR_IO)) {
       weft_log(ctx, WEFT_LOG_WARNING, "skipping %s: %s", has_key ? reader->key.data : "the rest",
                weft_error(ctx));

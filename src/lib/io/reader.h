@@ -6,12 +6,20 @@
 #include "io/location.h"
 #include "io/specifier.h"
 
+typedef struct {
+  int32_t index;
+  int32_t count; /* 0 if the whole table is read */
+  int32_t turn;  /* the shard that `last_key` went to */
+  VEC(char) last_key;
+} table_shard;
+
 struct weft_reader {
   object_header base;
   specifier spec;
   object_source source;
   input *in; /* the archive or script; NULL for a plain name */
   far_reader far;
+  table_shard shard;
   bool finished;
   VEC(char) key;
   VEC(char) location;

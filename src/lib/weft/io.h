@@ -106,6 +106,11 @@ typedef struct weft_writer weft_writer;
 /* A plain name reads as a table of one entry, whose key is the file's name without its endings. */
 WEFT_API weft_status weft_reader_open(weft_context *ctx, const char *name, weft_type type,
                                       const weft_read_options *options, weft_reader **out);
+/* Deals the table's entries in turn to `count` shards, and makes weft_reader_next give only those
+ * of shard `index`, from 1. Consecutive entries with one key stay together. What a script names for
+ * the other shards is never opened; an archive is still read whole. Call it before reading, and not
+ * for weft_reader_find. */
+WEFT_API weft_status weft_reader_shard(weft_reader *reader, int32_t index, int32_t count);
 /* `*key` is NULL at the end, and else valid until the next call. A failure with a key concerns that
  * entry alone, and reading may go on; a failure without one is final. */
 WEFT_API weft_status weft_reader_next(weft_reader *reader, const char **key, void *out);

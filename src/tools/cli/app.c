@@ -1,6 +1,7 @@
 /* From the command line to the exit status. */
 #include "cli/app.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,10 @@ const weft_write_options *cli_write_options(const cli_app *app) {
   return app->write;
 }
 
+int32_t cli_shard_count(const cli_app *app) {
+  return app->common.shard ? app->shard_count : 1;
+}
+
 void cli_count(cli_app *app, const char *name, double count) {
   report_measure(app->report, WEFT_MEASURE_COUNT, name, count);
 }
@@ -54,6 +59,9 @@ static void gather_options(cli_app *app) {
                  "OpenFst container of a single binary output"),
       CLI_BOOL("align", &app->write->align, "Pad a const file so that OpenFst can map it"),
       CLI_END};
+  const cli_option for_tables[] = {
+      CLI_STRING("shard", &common->shard, "I/N: take every Nth entry of the table, from the Ith"),
+      CLI_END};
   const cli_option for_all[] = {
       CLI_STRING("device", &common->device, "auto, cpu, cuda or cuda:0,1; also $WEFT_DEVICE"),
       CLI_INT("num-threads", &common->threads, "0 is all CPUs allowed; also $WEFT_NUM_THREADS"),
@@ -70,6 +78,7 @@ static void gather_options(cli_app *app) {
   app->options.num_own = app->options.count;
   if (app->program->reads_fsas) options_add(&app->options, for_reading);
   if (app->program->writes_fsas) options_add(&app->options, for_writing);
+  if (app->program->walks_table) options_add(&app->options, for_tables);
   options_add(&app->options, for_all);
 }
 
@@ -122,6 +131,19 @@ static weft_status check_argument_count(cli_app *app) {
                    (count < least ? least : most) == 1 ? "" : "s", count);
 }
 
+static weft_status parse_shard(cli_app *app, const char *text) {
+  char *end;
+  const long long index = strtoll(text, &end, 10);
+  const long long count = *end == '/' && isdigit(end[1]) ? strtoll(end + 1, &end, 10) : 0;
+  if (*end != '\0' || index < 1 || index > count || count > INT32_MAX) {
+    return weft_fail(app->ctx, WEFT_ERROR_ARGUMENT,
+                     "--shard: expected I/N with I from 1 to N, such as 2/8, found '%s'", text);
+  }
+  app->shard_index = (int32_t)index;
+  app->shard_count = (int32_t)count;
+  return WEFT_OK;
+}
+
 static weft_status read_command_line(cli_app *app, int argc, char **argv) {
   TRY(take_from_environment(app, "WEFT_DEVICE", "device"));
   TRY(take_from_environment(app, "WEFT_NUM_THREADS", "num-threads"));
@@ -133,6 +155,7 @@ static weft_status read_command_line(cli_app *app, int argc, char **argv) {
   if (app->common.threads < 0) {
     return weft_fail(app->ctx, WEFT_ERROR_ARGUMENT, "--num-threads cannot be negative");
   }
+  if (app->common.shard) TRY(parse_shard(app, app->common.shard));
   TRY(weft_context_set_device(app->ctx, app->common.device ? app->common.device : "auto"));
   return check_argument_count(app);
 }

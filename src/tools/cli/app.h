@@ -16,6 +16,7 @@ typedef struct {
   int64_t max_memory;
   const char *report;
   const char *config;
+  const char *shard;
   bool allow_failures;
   bool allow_commands;
   bool print_args;
@@ -32,6 +33,8 @@ struct cli_app {
   common_options common;
   weft_read_options *read;
   weft_write_options *write;
+  int32_t shard_index; /* from common.shard, if that is set */
+  int32_t shard_count;
   char **arguments;
   int num_arguments;
   struct job_run *job; /* while cli_run_job runs */

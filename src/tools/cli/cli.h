@@ -79,6 +79,7 @@ typedef struct {
   int max_arguments;
   bool reads_fsas;  /* offer --acceptor and --format */
   bool writes_fsas; /* offer --fst-type */
+  bool walks_table; /* offer --shard */
   bool uses_gpu;    /* else --device=cuda says that the work is done on the CPU */
   /* Where the program's own options set these; NULL for the defaults. */
   weft_read_options *read;
@@ -95,6 +96,8 @@ int cli_argument_count(const cli_app *app);
 const char *cli_argument(const cli_app *app, int index);
 const weft_read_options *cli_read_options(const cli_app *app);
 const weft_write_options *cli_write_options(const cli_app *app);
+/* The N of --shard=I/N, or 1. */
+int32_t cli_shard_count(const cli_app *app);
 /* Adds to a count in --report. */
 void cli_count(cli_app *app, const char *name, double count);
 /* Makes the exit status 3, unless something fails. */

@@ -108,6 +108,10 @@ static weft_status open_ports(job_run *run) {
     TRY(from_reading(run, weft_reader_open(run->reading, name, job->inputs[port].type, app->read,
                                            &run->readers[port])));
   }
+  if (app->common.shard) {
+    TRY(from_reading(
+        run, weft_reader_shard(run->readers[run->lead], app->shard_index, app->shard_count)));
+  }
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     const char *name = run->output_names[port];
     if (!name) continue;
@@ -155,7 +159,8 @@ static weft_status run_entries(job_run *run) {
 
 static void summarize(const job_run *run) {
   cli_app *app = run->app;
-  if (app->entries_done + app->entries_failed == 0) {
+  /* A table may have fewer entries than shards. */
+  if (app->entries_done + app->entries_failed == 0 && app->shard_index <= 1) {
     weft_log(app->ctx, WEFT_LOG_WARNING, "%s has no entries; did the program before this one fail?",
              run->input_names[run->lead]);
     return;
@@ -182,16 +187,14 @@ static bool replaces(const char *output, const char *input) {
   return index && (is_same_file(archive, input) || is_same_file(index, input));
 }
 
-/* The entries that failed would be lost with the input. */
-static weft_status refuse_to_replace_inputs(const job_run *run) {
+/* `lost` says which entries would go with the input. */
+static weft_status refuse_to_replace_inputs(const job_run *run, const char *lost) {
   for (int out = 0; out < CLI_MAX_PORTS; out++) {
     for (int in = 0; in < CLI_MAX_PORTS && run->output_names[out]; in++) {
       const char *input = run->input_names[in];
       if (!input || !replaces(run->output_names[out], input)) continue;
       return weft_fail(run->app->ctx, WEFT_ERROR_INPUT,
-                       "%s was not replaced, as that would lose the entries that failed; "
-                       "--allow-failures replaces it",
-                       input);
+                       "%s was not replaced, as that would lose %s", input, lost);
     }
   }
   return WEFT_OK;
@@ -204,6 +207,7 @@ static weft_status run_to_the_end(job_run *run) {
   if (job->prepare) TRY(job->prepare(app, run->user));
   TRY(name_inputs(run, &argument));
   TRY(name_outputs(run, &argument));
+  if (cli_shard_count(app) > 1) TRY(refuse_to_replace_inputs(run, "the other shards' entries"));
   run->reading = weft_context_fork(app->ctx);
   if (!run->reading) return weft_fail(app->ctx, WEFT_ERROR_MEMORY, "out of memory");
   TRY(open_ports(run));
@@ -213,7 +217,9 @@ static weft_status run_to_the_end(job_run *run) {
   if (run->is_table) summarize(run);
   /* If every entry failed, an older output is worth more than an empty one. */
   if (app->entries_done == 0 && app->entries_failed > 0) return WEFT_OK;
-  if (app->entries_failed > 0 && !app->common.allow_failures) TRY(refuse_to_replace_inputs(run));
+  if (app->entries_failed > 0 && !app->common.allow_failures) {
+    TRY(refuse_to_replace_inputs(run, "the entries that failed; --allow-failures replaces it"));
+  }
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     if (run->writers[port]) TRY(weft_writer_commit(run->writers[port]));
   }
@@ -250,6 +256,7 @@ int cli_run_job(int argc, char **argv, const cli_job *job, void *user) {
   cli_program program = {.usage = job->usage,
                          .options = job->options,
                          .min_arguments = job->min_arguments,
+                         .walks_table = true,
                          .uses_gpu = job->uses_gpu,
                          .read = job->read,
                          .write = job->write,

@@ -58,6 +58,6 @@ void preview_work(cli_app *app) {
   const bool is_script = memmem(scores, strcspn(scores, ":"), "scp", 3);
   const double frames =
       is_script ? frames_in_script(quiet, scores) : frames_in_archive(quiet, scores);
-  weft_decoder_expect(quiet, file_size(graph), (int64_t)frames);
+  weft_decoder_expect(quiet, file_size(graph), (int64_t)(frames / cli_shard_count(app)));
   weft_context_destroy(quiet);
 }
