@@ -14,6 +14,7 @@
 #include "weft/graph.h"
 #include "weft/inspect.h"
 #include "weft/io.h"
+#include "weft/lattices.h"
 #include "weft/optimize.h"
 #include "weft/paths.h"
 #include "weft/queue.h"
