@@ -32,7 +32,14 @@ weft_status open_gpu(int index, int64_t *free_bytes, gpu_error *error) {
   size_t available;
   size_t total;
   CUDA_TRY(error, cudaMemGetInfo(&available, &total));
-  *free_bytes = static_cast<int64_t>(available);
+  cudaMemPool_t pool;
+  uint64_t held;
+  uint64_t used;
+  CUDA_TRY(error, cudaDeviceGetDefaultMemPool(&pool, index));
+  CUDA_TRY(error, cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &held));
+  CUDA_TRY(error, cudaMemPoolGetAttribute(pool, cudaMemPoolAttrUsedMemCurrent, &used));
+  /* Another thread may allocate between the two readings. */
+  *free_bytes = static_cast<int64_t>(available + (held > used ? held - used : 0));
   return WEFT_OK;
 }
 

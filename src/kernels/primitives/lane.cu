@@ -69,6 +69,40 @@ double megabytes(size_t bytes) {
   return static_cast<double>(bytes) / (1 << 20);
 }
 
+/* Else the pool hands its free memory back at every wait, and has to map it again. */
+weft_status keep_pool_memory(const gpu_lane &lane) {
+  cudaMemPool_t pool;
+  uint64_t kept = UINT64_MAX;
+  CUDA_TRY(lane.error, cudaDeviceGetDefaultMemPool(&pool, lane.host.index));
+  CUDA_TRY(lane.error, cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+  return WEFT_OK;
+}
+
+weft_status take_from_pool(const gpu_lane &lane, void **pointer, int64_t bytes) {
+  const weft_status status =
+      cuda_status(cudaMallocAsync(pointer, bytes, lane.stream), "cudaMallocAsync", lane.error);
+  size_t available;
+  size_t total;
+  if (status != WEFT_ERROR_MEMORY || cudaMemGetInfo(&available, &total) != cudaSuccess) {
+    return status;
+  }
+  return GPU_FAIL(lane.error, status,
+                  "out of GPU memory: %.1f MB more are needed, and %.1f MB of %.1f MB are free on "
+                  "cuda:%d; --device=cpu needs none",
+                  megabytes(bytes), megabytes(available), megabytes(total), lane.host.index);
+}
+
+weft_status take_from_program(const gpu_lane &lane, void **pointer, int64_t bytes) {
+  const weft_gpu_allocator &allocator = lane.host.allocator;
+  *pointer = allocator.allocate(allocator.user, lane.host.index, bytes, lane.stream);
+  if (*pointer) return WEFT_OK;
+  /* It may have left a failure of CUDA's behind, for which the next launch would be blamed. */
+  cudaGetLastError();
+  return GPU_FAIL(lane.error, WEFT_ERROR_MEMORY,
+                  "out of GPU memory: the program's allocator refused %.1f MB on cuda:%d",
+                  megabytes(bytes), lane.host.index);
+}
+
 }  // namespace
 
 gpu_lane::~gpu_lane() {
@@ -84,11 +118,7 @@ weft_status gpu_lane::open(const gpu_host &lender, gpu_error *failures) {
   CUDA_TRY(error, cudaSetDevice(host.index));
   CUDA_TRY(error,
            cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, host.index));
-  /* Else the pool hands its free memory back at every wait, and has to map it again. */
-  cudaMemPool_t pool;
-  uint64_t kept = UINT64_MAX;
-  CUDA_TRY(error, cudaDeviceGetDefaultMemPool(&pool, host.index));
-  CUDA_TRY(error, cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+  if (!host.allocator.allocate) TRY(keep_pool_memory(*this));
   CUDA_TRY(error, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   return WEFT_OK;
 }
@@ -103,25 +133,21 @@ weft_status gpu_lane::allocate(void **pointer, int64_t bytes) {
   *pointer = nullptr;
   if (bytes == 0) return WEFT_OK;
   TRY(host.charge(host.user, bytes, error));
-  const weft_status status =
-      cuda_status(cudaMallocAsync(pointer, bytes, stream), "cudaMallocAsync", error);
+  const weft_status status = host.allocator.allocate ? take_from_program(*this, pointer, bytes)
+                                                     : take_from_pool(*this, pointer, bytes);
   if (status == WEFT_OK) return WEFT_OK;
   *pointer = nullptr;
   host.charge(host.user, -bytes, error);
-  size_t available;
-  size_t total;
-  if (status != WEFT_ERROR_MEMORY || cudaMemGetInfo(&available, &total) != cudaSuccess) {
-    return status;
-  }
-  return GPU_FAIL(error, status,
-                  "out of GPU memory: %.1f MB more are needed, and %.1f MB of %.1f MB are free on "
-                  "cuda:%d; --device=cpu needs none",
-                  megabytes(bytes), megabytes(available), megabytes(total), host.index);
+  return status;
 }
 
 void gpu_lane::release(void *pointer, int64_t bytes) {
   if (!pointer) return;
-  cudaFreeAsync(pointer, stream);
+  if (host.allocator.release) {
+    host.allocator.release(host.allocator.user, host.index, pointer, bytes, stream);
+  } else {
+    cudaFreeAsync(pointer, stream);
+  }
   host.charge(host.user, -bytes, error);
 }
 

@@ -88,16 +88,19 @@ static bool parse_gpu_list(const char *list, context_settings *settings) {
 weft_status weft_context_set_device(weft_context *ctx, const char *device) {
   context_settings settings = ctx->settings;
   settings.num_gpus = 0;
+  settings.uses_all_gpus = strcmp(device, "cuda:all") == 0;
   if (strcmp(device, "auto") == 0) {
     settings.device = WEFT_DEVICE_AUTO;
   } else if (strcmp(device, "cpu") == 0) {
     settings.device = WEFT_DEVICE_CPU;
-  } else if (strcmp(device, "cuda") == 0 ||
+  } else if (strcmp(device, "cuda") == 0 || settings.uses_all_gpus ||
              (strncmp(device, "cuda:", 5) == 0 && parse_gpu_list(device + 5, &settings))) {
     settings.device = WEFT_DEVICE_CUDA;
   } else {
-    return FAIL(ctx, WEFT_ERROR_ARGUMENT,
-                "unknown device '%s'; expected auto, cpu, cuda or a list such as cuda:0,1", device);
+    return FAIL(
+        ctx, WEFT_ERROR_ARGUMENT,
+        "unknown device '%s'; expected auto, cpu, cuda, cuda:all or a list such as cuda:0,1",
+        device);
   }
   ctx->settings = settings;
   return WEFT_OK;

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/spin.h"
+#include "weft/gpu.h"
 
 enum { MESSAGE_SIZE = 4096, MAX_THREADS = 1024, MAX_GPUS = 64 };
 
@@ -15,6 +16,8 @@ typedef struct {
   weft_device device;
   int num_gpus; /* 0: no list was given */
   int gpus[MAX_GPUS];
+  bool uses_all_gpus;
+  weft_gpu_allocator gpu_allocator; /* all zeros: the pool */
   bool allow_commands;
   weft_log_fn *log;
   void *log_user;

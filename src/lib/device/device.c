@@ -94,18 +94,22 @@ weft_status weft_gpu_describe(weft_context *ctx, int index, weft_gpu_info *info)
   return WEFT_OK;
 }
 
-int device_slots(const weft_context *ctx) {
-  return GREATER(ctx->settings.num_gpus, 1);
+/* If the GPUs cannot be counted, opening the first says why. */
+int device_slots(weft_context *ctx) {
+  int count = ctx->settings.num_gpus;
+  if (ctx->settings.uses_all_gpus && weft_gpu_count(ctx, &count) != WEFT_OK) return 1;
+  return LESSER(GREATER(count, 1), MAX_GPUS);
 }
 
 static int index_of_slot(const weft_context *ctx, int slot) {
-  return ctx->settings.num_gpus > 0 ? ctx->settings.gpus[slot] : 0;
+  return ctx->settings.num_gpus > 0 ? ctx->settings.gpus[slot] : slot;
 }
 
 weft_status weft_gpu_check(weft_context *ctx) {
   int count;
   TRY(weft_gpu_count(ctx, &count));
-  for (int slot = 0; slot < device_slots(ctx); slot++) {
+  const int slots = device_slots(ctx);
+  for (int slot = 0; slot < slots; slot++) {
     if (index_of_slot(ctx, slot) < count) continue;
     return FAIL(ctx, WEFT_ERROR_DEVICE, "there is no cuda:%d; the last GPU here is cuda:%d",
                 index_of_slot(ctx, slot), count - 1);
@@ -142,16 +146,40 @@ bool device_is_prepared(weft_context *ctx) {
   return is_prepared;
 }
 
+static weft_status open_gpu(weft_context *ctx, gpu_handle *gpu) {
+  gpu_error error;
+  TRY(device_result(ctx, gpu->plugin->open(gpu->index, &gpu->free_bytes, &error), &error));
+  const weft_gpu_allocator *allocator = &ctx->settings.gpu_allocator;
+  if (allocator->available) gpu->free_bytes = allocator->available(allocator->user, gpu->index);
+  return WEFT_OK;
+}
+
 weft_status device_open(weft_context *ctx, int slot, gpu_handle *gpu) {
   const double started = clock_seconds();
   device_set *devices;
   TRY(find_devices(ctx, &devices));
   TRY(weft_gpu_check(ctx));
-  *gpu = (gpu_handle){devices->plugin, index_of_slot(ctx, slot), 0};
-  gpu_error error;
-  TRY(device_result(ctx, gpu->plugin->open(gpu->index, &gpu->free_bytes, &error), &error));
+  *gpu = (gpu_handle){devices->plugin, index_of_slot(ctx, slot), 0, slot};
+  TRY(open_gpu(ctx, gpu));
   report_phase(ctx, "gpu_start", started);
   return WEFT_OK;
+}
+
+int64_t device_room(weft_context *ctx, const gpu_handle *gpu) {
+  gpu_handle now = *gpu;
+  if (open_gpu(ctx, &now) != WEFT_OK) return 0;
+  const int slots = device_slots(ctx);
+  int sharers = 1;
+  for (int slot = 0; slot < slots; slot++) {
+    sharers += slot != gpu->slot && index_of_slot(ctx, slot) == gpu->index;
+  }
+  return LESSER(now.free_bytes / sharers, memory_available(ctx) / slots);
+}
+
+void device_count_entries(weft_context *ctx, const gpu_handle *gpu, int64_t entries) {
+  char name[64];
+  snprintf(name, sizeof name, "gpu_slot_%d_entries", gpu->slot);
+  report_count(ctx, name, entries);
 }
 
 void device_mark_used(weft_context *ctx, const gpu_handle *gpu) {

@@ -9,12 +9,17 @@ typedef struct {
   const gpu_plugin *plugin;
   int index;
   int64_t free_bytes; /* when it was opened */
+  int slot;           /* its place in the context's list */
 } gpu_handle;
 
-/* How many GPUs the context names: 1 unless it was given a list. */
-int device_slots(const weft_context *ctx);
+/* How many GPUs the context names, counting repeats; at least 1. */
+int device_slots(weft_context *ctx);
 /* The first call in a process takes some 0.3 s, less what weft_gpu_prepare has done by then. */
 weft_status device_open(weft_context *ctx, int slot, gpu_handle *gpu);
+/* The slot's share of what is free now, both on its GPU and in the budget. */
+int64_t device_room(weft_context *ctx, const gpu_handle *gpu);
+/* Adds to the count "gpu_slot_N_entries", which shows how work was dealt. */
+void device_count_entries(weft_context *ctx, const gpu_handle *gpu, int64_t entries);
 /* Lends the context's budget, threads and progress callback to the plug-in. */
 gpu_host device_host(weft_context *ctx, const gpu_handle *gpu);
 /* Whether weft_gpu_prepare has started a GPU, whose cost is then paid either way. */

@@ -38,5 +38,21 @@ static void progress(void *ctx, const char *what, int64_t done, int64_t total) {
 }
 
 gpu_host device_host(weft_context *ctx, const gpu_handle *gpu) {
-  return (gpu_host){gpu->index, weft_context_threads(ctx), ctx, charge, run_tasks, progress, 0};
+  return (gpu_host){.index = gpu->index,
+                    .threads = weft_context_threads(ctx),
+                    .user = ctx,
+                    .charge = charge,
+                    .run_tasks = run_tasks,
+                    .progress = progress,
+                    .allocator = ctx->settings.gpu_allocator};
+}
+
+weft_status weft_gpu_set_allocator(weft_context *ctx, const weft_gpu_allocator *allocator) {
+  weft_gpu_allocator taken = {0};
+  TAKE_OPTIONS(taken, allocator);
+  if (allocator && !(taken.allocate && taken.release)) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "an allocator needs its size, allocate and release");
+  }
+  ctx->settings.gpu_allocator = taken;
+  return WEFT_OK;
 }

@@ -7,7 +7,7 @@
 #define PLUGIN_FILE "libweft-cuda.so"
 #define PLUGIN_SYMBOL "weft_cuda_plugin"
 /* The number after the slash rises whenever a table or a struct that crosses over changes. */
-#define PLUGIN_VERSION WEFT_VERSION "/2"
+#define PLUGIN_VERSION WEFT_VERSION "/3"
 
 /* Where a call that fails leaves its message. */
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
   void (*progress)(void *user, const char *what, int64_t done, int64_t total);
   /* A frontier algorithm gives up after so many steps, as a CPU would be faster. 0: never. */
   int64_t max_steps;
+  weft_gpu_allocator allocator; /* all zeros: the pool */
 } gpu_host;
 
 typedef struct {
@@ -36,7 +37,7 @@ typedef struct {
   weft_status (*probe)(gpu_error *error);
   weft_status (*count)(int *count, gpu_error *error);
   weft_status (*describe)(int index, weft_gpu_info *info, gpu_error *error);
-  /* Starts the GPU unless it is running, and says how much of its memory is free. */
+  /* Starts the GPU unless it is running, and says how much memory it and its pool have free. */
   weft_status (*open)(int index, int64_t *free_bytes, gpu_error *error);
   const struct gpu_graph_table *graph;   /* device/graph_table.h */
   const struct gpu_search_table *search; /* device/search_table.h */

@@ -67,7 +67,8 @@ WEFT_API int weft_context_threads(const weft_context *ctx);
 /* 0: what the machine or cgroup has, which is the default. */
 WEFT_API void weft_context_set_max_memory(weft_context *ctx, int64_t bytes);
 WEFT_API int64_t weft_context_max_memory(const weft_context *ctx);
-/* "auto" (the default), "cpu", "cuda" or "cuda:0,1". A GPU is opened when first needed. */
+/* "auto" (the default), "cpu", "cuda", "cuda:all" or a list such as "cuda:0,1", which may name a
+ * GPU several times. A GPU is opened when first needed. */
 WEFT_API weft_status weft_context_set_device(weft_context *ctx, const char *device);
 WEFT_API weft_device weft_context_device(const weft_context *ctx);
 /* Whether names such as "gunzip -c x |" may run a shell. Off by default. */

@@ -24,4 +24,21 @@ WEFT_API weft_status weft_gpu_prepare(weft_context *ctx);
 /* The name of a GPU that has done work for the context or its forks, or NULL. */
 WEFT_API const char *weft_gpu_used(weft_context *ctx);
 
+/* A program's own source of GPU memory, in place of CUDA's stream-ordered pool. Set `size`. The
+ * callbacks may run on any thread, and on several at once; `stream` is a cudaStream_t of `gpu`. */
+typedef struct {
+  size_t size;
+  void *user;
+  /* Memory aligned to 256 bytes that work queued on `stream` from now on may use, or NULL. */
+  void *(*allocate)(void *user, int gpu, size_t bytes, void *stream);
+  /* Work that was queued on `stream` before this call may still be using the memory. */
+  void (*release)(void *user, int gpu, void *memory, size_t bytes, void *stream);
+  /* How much more it could give, which sizes the batches. NULL: what the GPU has free. */
+  int64_t (*available)(void *user, int gpu);
+} weft_gpu_allocator;
+
+/* Holds for the work that begins afterwards in this context and its later forks. `user` must
+ * outlive that work's decoders and queues. NULL goes back to the pool. */
+WEFT_API weft_status weft_gpu_set_allocator(weft_context *ctx, const weft_gpu_allocator *allocator);
+
 #endif

@@ -33,7 +33,7 @@ WEFT_API weft_status weft_queue_create(weft_context *ctx, weft_operation kind, c
 /* Retains the inputs, and does not wait. `right` is NULL but for a composition. */
 WEFT_API weft_status weft_queue_submit(weft_context *ctx, weft_queue *queue, const weft_fsa *in,
                                        const weft_fsa *right, weft_ticket **out);
-/* At most once for each ticket, in any order. The calling thread may be the one to run a batch.
+/* At most once for each ticket, in any order. The GPUs begin at the first wait.
  * `out` is as in the operation's own function: mostly a weft_fsa **. */
 WEFT_API weft_status weft_queue_wait(weft_context *ctx, weft_queue *queue, weft_ticket *ticket,
                                      void *out);
