@@ -79,12 +79,12 @@ static weft_status order_by_level(weft_context *ctx, const weft_fsa *fsa, int32_
                                   int32_t *numbers) {
   SCRATCH(scratch, ctx);
   int64_t *unmet;
-  VEC(int32_t) places = {0}; /* by level: the next free number */
+  int32_t *places; /* by level: the next free number */
   int32_t count;
+  TRY(ALLOC(&scratch, places, fsa->num_states));
   TRY(find_sources(&scratch, fsa, &unmet, order, &count));
-  for (int32_t done = 0; done < count;) {
-    const int32_t level = (int32_t)places.count;
-    TRY(VEC_PUSH(&scratch, places, done));
+  for (int32_t done = 0, level = 0; done < count; level++) {
+    places[level] = done;
     for (const int32_t end = count; done < end; done++) {
       numbers[order[done]] = level;
       count = release_successors(fsa, order[done], unmet, order, count);
@@ -94,7 +94,7 @@ static weft_status order_by_level(weft_context *ctx, const weft_fsa *fsa, int32_
   for (int32_t turn = -1; turn < fsa->num_states; turn++) {
     if (turn == fsa->start) continue;
     const int32_t state = turn < 0 ? fsa->start : turn;
-    numbers[state] = places.data[numbers[state]]++;
+    numbers[state] = places[numbers[state]]++;
     order[numbers[state]] = state;
   }
   return WEFT_OK;
