@@ -32,6 +32,10 @@ static weft_status choose_image(cli_app *app, const void **shared, void *user) {
   return WEFT_OK;
 }
 
+static weft_status write_part(void *app, const weft_text *part) {
+  return cli_put(app, 0, "", part);
+}
+
 static weft_status draw(cli_entry *entry, void *user) {
   settings *set = user;
   if (set->key && strcmp(set->key, entry->key) != 0) return WEFT_OK;
@@ -41,6 +45,9 @@ static weft_status draw(cli_entry *entry, void *user) {
   }
   weft_draw_options options = set->options;
   if (!options.title && cli_is_table(entry->app)) options.title = entry->key;
+  /* An entry of a table is written whole or not at all. */
+  if (!cli_is_table(entry->app)) options.take_part = write_part;
+  options.user = entry->app;
   const weft_status status =
       weft_draw(entry->ctx, entry->in[0], &options, (weft_text **)&entry->out[0]);
   set->has_result |= status == WEFT_OK;

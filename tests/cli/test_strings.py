@@ -128,3 +128,9 @@ def test_draw_refusals(sh):
     assert sh("fsa-draw --max-size=0", big).count("->") == 501
     assert "Graphviz" in sh.fails('PATH=. "$(type -P fsa-draw)" --image=svg', stdin="0\n")
     assert "not allowed" in sh.fails("fsa-draw --allow-commands=false - x.svg", stdin="0\n")
+
+
+def test_a_long_drawing_is_whole_and_in_order(sh):
+    chain = "".join(f"{state} {state + 1} 7 7\n" for state in range(30_000))
+    arcs = [line for line in sh("fsa-draw --max-size=0", chain).splitlines() if "->" in line]
+    assert arcs == [f'  {state} -> {state + 1} [label="7"];' for state in range(30_000)]

@@ -5,11 +5,12 @@
 #include "io/digits.h"
 #include "io/strings.h"
 
-enum { MOST_CHARACTERS = 200, MOST_TOKENS = 8, COST_PRECISION = 5 };
+enum { MOST_CHARACTERS = 200, MOST_TOKENS = 8, COST_PRECISION = 5, PART_BYTES = 1 << 18 };
 
 typedef struct {
   output *out;
   const weft_fsa *fsa;
+  const weft_draw_options *options;
   const letter_cases *letters;
   spelling spellings[2];
 } drawing;
@@ -36,8 +37,17 @@ static void write_escaped(const drawing *work, span text) {
   if (text.length > 0) output_string(work->out, "...");
 }
 
+static void write_number(output *out, const char *before, int32_t number) {
+  output_string(out, before);
+  out->cursor = put_int(output_reserve(out, DIGITS_ROOM), number);
+}
+
 static weft_status write_label(const drawing *work, weft_side side, int32_t label) {
   const spelling *how = &work->spellings[side];
+  if (label != WEFT_EPSILON && how->type == WEFT_STRING_SYMBOLS && !how->symbols) {
+    write_number(work->out, "", label);
+    return WEFT_OK;
+  }
   char room[DIGITS_ROOM];
   span text = span_of("ε");
   if (label != WEFT_EPSILON || (how->symbols && weft_symbols_name(how->symbols, label))) {
@@ -62,33 +72,48 @@ static void write_weight(const drawing *work, int64_t slot, float cost) {
   write_cost(work->out, "/", cost);
   if (fsa->acoustic) write_cost(work->out, ",", acoustic);
   for (int64_t i = 0; i < LESSER(num_tokens, MOST_TOKENS); i++) {
-    output_printf(work->out, "%c%d", i == 0 ? ',' : '_', tokens[i]);
+    write_number(work->out, i == 0 ? "," : "_", tokens[i]);
   }
   if (num_tokens > MOST_TOKENS) output_printf(work->out, "... (%" PRId64 ")", num_tokens);
+}
+
+static weft_status hand_over_part(const drawing *work) {
+  const weft_draw_options *options = work->options;
+  if (!options->take_part || output_position(work->out) < PART_BYTES) return WEFT_OK;
+  output *out = work->out;
+  OWNED weft_text *part = NULL;
+  TRY(output_take_text(out, &part));
+  TRY(output_restart(out));
+  return options->take_part(options->user, part);
 }
 
 static weft_status write_state(const drawing *work, int32_t state, int num_labels) {
   const weft_fsa *fsa = work->fsa;
   const bool is_final = fsa->finals[state] != INFINITY;
-  output_printf(work->out, "  %d [label=\"%d", state, state);
+  write_number(work->out, "  ", state);
+  write_number(work->out, " [label=\"", state);
   if (is_final) write_weight(work, fsa->num_arcs + state, fsa->finals[state]);
   output_printf(work->out, "\"%s%s];\n", is_final ? ", shape=doublecircle" : "",
                 state == fsa->start ? ", style=bold" : "");
   for (int64_t index = fsa->offsets[state]; index < fsa->offsets[state + 1]; index++) {
     const weft_arc *arc = &fsa->arcs[index];
-    output_printf(work->out, "  %d -> %d [label=\"", state, arc->next);
+    write_number(work->out, "  ", state);
+    write_number(work->out, " -> ", arc->next);
+    output_string(work->out, " [label=\"");
     for (int side = 0; side < num_labels; side++) {
       if (side > 0) output_string(work->out, ":");
       TRY(write_label(work, (weft_side)side, arc_label(arc, (weft_side)side)));
     }
     write_weight(work, index, arc->cost);
     output_string(work->out, "\"];\n");
+    TRY(hand_over_part(work));
   }
   return WEFT_OK;
 }
 
 /* An acceptor has one label an arc, unless its sides have tables of their own. */
-static weft_status choose_labels(drawing *work, const weft_draw_options *options, int *num_labels) {
+static weft_status choose_labels(drawing *work, int *num_labels) {
+  const weft_draw_options *options = work->options;
   const weft_fsa *fsa = work->fsa;
   const weft_symbols *tables[2] = {options->isymbols, options->osymbols};
   const bool is_single = fsa->arc_type == WEFT_ARC_COMPACT_LATTICE ||
@@ -108,9 +133,9 @@ static weft_status write_dot(weft_context *ctx, const weft_fsa *fsa,
   OWNED output *out = NULL;
   TRY(letter_cases_create(ctx, &letters));
   TRY(output_open_memory(ctx, &out));
-  drawing work = {.out = out, .fsa = fsa, .letters = letters};
+  drawing work = {.out = out, .fsa = fsa, .options = options, .letters = letters};
   int num_labels;
-  TRY(choose_labels(&work, options, &num_labels));
+  TRY(choose_labels(&work, &num_labels));
   output_printf(out, "digraph FSA {\n  rankdir=%s;\n", options->vertical ? "TB" : "LR");
   if (options->title) {
     output_string(out, "  label=\"");
@@ -146,6 +171,7 @@ weft_status weft_draw(weft_context *ctx, const weft_fsa *in, const weft_draw_opt
                 in->num_states, in->num_arcs, options.max_size);
   }
   if (options.image == WEFT_IMAGE_DOT) return write_dot(ctx, in, &options, out);
+  options.take_part = NULL;
   OWNED weft_text *source = NULL;
   TRY(write_dot(ctx, in, &options, &source));
   char *const command[] = {"dot", flags[options.image], NULL};

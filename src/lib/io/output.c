@@ -100,16 +100,21 @@ void output_printf(output *out, const char *format, ...) {
   }
 }
 
+static weft_status give_buffer(weft_context *ctx, output *out, int64_t capacity) {
+  TRY(ALLOC(object_arena(ctx, out), out->buffer, capacity));
+  out->cursor = out->buffer;
+  out->end = out->buffer + capacity;
+  return WEFT_OK;
+}
+
 static weft_status create(weft_context *ctx, const char *name, int64_t capacity, output **result) {
   OWNED output *out = NULL;
   TRY(OBJECT_CREATE(ctx, out, close_output));
   char *name_copy;
   TRY(arena_string(object_arena(ctx, out), name, strlen(name), &name_copy));
-  TRY(ALLOC(object_arena(ctx, out), out->buffer, capacity));
+  TRY(give_buffer(ctx, out, capacity));
   out->ctx = ctx;
   out->name = name_copy;
-  out->cursor = out->buffer;
-  out->end = out->buffer + capacity;
   *result = weft_retain(out);
   return WEFT_OK;
 }
@@ -129,6 +134,10 @@ weft_status output_take_text(output *out, weft_text **text) {
   (*text)->bytes.capacity = out->end - out->buffer;
   out->buffer = out->cursor = out->end = NULL;
   return WEFT_OK;
+}
+
+weft_status output_restart(output *out) {
+  return give_buffer(out->ctx, out, OUTPUT_MAX_RESERVE);
 }
 
 static weft_status open_file(output *out, const char *path) {

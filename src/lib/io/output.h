@@ -33,6 +33,8 @@ weft_status output_open(weft_context *ctx, const char *name, output **out);
 /* Collects bytes for output_take_text. */
 weft_status output_open_memory(weft_context *ctx, output **out);
 weft_status output_take_text(output *out, weft_text **text);
+/* After output_take_text: collects again. */
+weft_status output_restart(output *out);
 
 void output_make_room(output *out);
 /* Says that about `count` bytes are coming, so that memory is found once. */

@@ -76,11 +76,22 @@ typedef struct {
   const char *title; /* may be NULL */
   bool vertical;
   int32_t max_size; /* fail with WEFT_ERROR_LIMIT past this many states or arcs; 0: no limit */
+  /* If set, long DOT comes here in parts, and the result is only the last. */
+  weft_status (*take_part)(void *user, const weft_text *part);
+  void *user;
 } weft_draw_options;
 
 static inline weft_draw_options weft_draw_defaults(void) {
-  const weft_draw_options defaults = {
-      sizeof defaults, WEFT_IMAGE_DOT, WEFT_STRING_SYMBOLS, NULL, NULL, NULL, false, 500};
+  const weft_draw_options defaults = {sizeof defaults,
+                                      WEFT_IMAGE_DOT,
+                                      WEFT_STRING_SYMBOLS,
+                                      NULL,
+                                      NULL,
+                                      NULL,
+                                      false,
+                                      500,
+                                      NULL,
+                                      NULL};
   return defaults;
 }
 
