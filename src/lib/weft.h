@@ -17,12 +17,14 @@
 #include "weft/lattices.h"
 #include "weft/optimize.h"
 #include "weft/paths.h"
+#include "weft/posteriors.h"
 #include "weft/queue.h"
 #include "weft/rational.h"
 #include "weft/recipes.h"
 #include "weft/reshape.h"
 #include "weft/search.h"
 #include "weft/strings.h"
+#include "weft/timed.h"
 #include "weft/values.h"
 
 #endif

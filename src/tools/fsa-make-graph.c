@@ -5,7 +5,8 @@
 
 static const char usage[] =
     "Build a CTC decoding graph from a lexicon and an ARPA language model.\n"
-    "It writes FOLDER/graph.fst, whose label i reads score column i - 1, and FOLDER/words.txt.\n"
+    "It writes FOLDER/graph.fst, whose label i reads score column i - 1, FOLDER/words.txt and,\n"
+    "for fsa-ctm, FOLDER/spellings.int.\n"
     "Without a lexicon, the model's words are spelled letter by letter.\n"
     "Usage: fsa-make-graph --tokens=FILE [options] [lexicon] lm.arpa FOLDER\n"
     " e.g.: fsa-make-graph --tokens=tokens.txt lexicon.txt lm.arpa.gz graph/\n"
@@ -23,12 +24,14 @@ static weft_status make_graph(cli_app *app, void *user) {
   const char *folder = cli_argument(app, last);
   OWNED weft_fsa *graph = NULL;
   OWNED weft_symbols *words = NULL;
+  OWNED weft_spellings *spellings = NULL;
   TRY(cli_check_folder(app, folder));
   TRY(weft_make_graph(ctx, given->tokens, last == 2 ? cli_argument(app, 0) : NULL,
-                      cli_argument(app, last - 1), &given->options, &graph, &words));
+                      cli_argument(app, last - 1), &given->options, &graph, &words, &spellings));
   const cli_file files[] = {{"graph.fst", WEFT_TYPE_FSA, graph},
-                            {"words.txt", WEFT_TYPE_SYMBOLS, words}};
-  TRY(cli_write_folder(app, folder, files, 2));
+                            {"words.txt", WEFT_TYPE_SYMBOLS, words},
+                            {"spellings.int", WEFT_TYPE_SPELLINGS, spellings}};
+  TRY(cli_write_folder(app, folder, files, 3));
   cli_count(app, "states", weft_fsa_num_states(graph));
   cli_count(app, "arcs", (double)weft_fsa_num_arcs(graph));
   weft_log(ctx, WEFT_LOG_INFO, "wrote a graph of %d states and %" PRId64 " arcs to %s",

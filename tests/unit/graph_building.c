@@ -59,7 +59,7 @@ static void close_inputs(inputs files) {
 static weft_status make_graph(const inputs *files, bool spells, weft_fsa **graph) {
   OWNED weft_symbols *words = NULL;
   return weft_make_graph(ctx, files->tokens.name, spells ? NULL : files->lexicon.name,
-                         files->arpa.name, NULL, graph, &words);
+                         files->arpa.name, NULL, graph, &words, NULL);
 }
 
 START_TEST(threads_give_the_same_graph) {

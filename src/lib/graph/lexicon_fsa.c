@@ -119,12 +119,16 @@ static weft_status number_disambig(weft_context *ctx, weft_symbols *tokens, int3
   return weft_ints_create(ctx, labels, count, out);
 }
 
-/* Some lexicons end every pronunciation in the separator, which L supplies. */
+int32_t length_without_separator(const lexicon *lex, const pronunciation *entry,
+                                 int32_t separator) {
+  const int32_t last = lex->spellings.data[entry->first_token + entry->length - 1];
+  return entry->length - (entry->length > 1 && last == separator);
+}
+
 static void strip_last_separators(lexicon *lex, int32_t separator) {
   for (int64_t index = 0; index < lex->entries.count; index++) {
     pronunciation *entry = &lex->entries.data[index];
-    const int32_t last = lex->spellings.data[entry->first_token + entry->length - 1];
-    if (entry->length > 1 && last == separator) entry->length--;
+    entry->length = length_without_separator(lex, entry, separator);
   }
 }
 

@@ -26,6 +26,9 @@ typedef struct {
 weft_status find_shape_tokens(weft_context *ctx, const weft_lexicon_options *options,
                               const weft_symbols *tokens, lexicon_shape *shape);
 
+/* Some lexicons end every pronunciation in the separator, which L supplies. */
+int32_t length_without_separator(const lexicon *lex, const pronunciation *entry, int32_t separator);
+
 /* `lex` has been through label_lexicon, and is used up. `tokens` gains the disambiguation symbols
  * that it lacks. The result is sorted by output label. */
 weft_status build_lexicon_fsa(weft_context *ctx, lexicon *lex, lexicon_shape shape,

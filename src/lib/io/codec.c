@@ -27,12 +27,24 @@ static weft_status write_text(output *out, const write_state *state, const void 
 
 static const codec text_codec = {.noun = "text", .read = read_text, .write = write_text};
 
+weft_status refuse_reading(input *in, read_state *state, void **object) {
+  (void)state;
+  (void)object;
+  return FAIL(in->ctx, WEFT_ERROR_ARGUMENT, "this type of object can only be written");
+}
+
 weft_status find_codec(weft_context *ctx, weft_type type, const codec **out) {
   static const codec *const codecs[] = {
-      [WEFT_TYPE_FSA] = &fsa_codec,         [WEFT_TYPE_MATRIX] = &matrix_codec,
-      [WEFT_TYPE_INTS] = &ints_codec,       [WEFT_TYPE_TOKENS] = &tokens_codec,
-      [WEFT_TYPE_SYMBOLS] = &symbols_codec, [WEFT_TYPE_TEXT] = &text_codec,
+      [WEFT_TYPE_FSA] = &fsa_codec,
+      [WEFT_TYPE_MATRIX] = &matrix_codec,
+      [WEFT_TYPE_INTS] = &ints_codec,
+      [WEFT_TYPE_TOKENS] = &tokens_codec,
+      [WEFT_TYPE_SYMBOLS] = &symbols_codec,
+      [WEFT_TYPE_TEXT] = &text_codec,
       [WEFT_TYPE_WINDOWS] = &windows_codec,
+      [WEFT_TYPE_SPELLINGS] = &spellings_codec,
+      [WEFT_TYPE_POSTERIORS] = &posteriors_codec,
+      [WEFT_TYPE_NUMBER] = &number_codec,
   };
   *out = (size_t)type < COUNT_OF(codecs) ? codecs[type] : NULL;
   return *out ? WEFT_OK : FAIL(ctx, WEFT_ERROR_ARGUMENT, "unknown type of object %d", type);

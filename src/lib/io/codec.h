@@ -38,6 +38,12 @@ extern const codec ints_codec;
 extern const codec tokens_codec;
 extern const codec symbols_codec;
 extern const codec windows_codec;
+extern const codec spellings_codec;
+extern const codec posteriors_codec;
+extern const codec number_codec;
+
+/* The `read` of a type that no call takes. */
+weft_status refuse_reading(input *in, read_state *state, void **object);
 
 weft_status find_codec(weft_context *ctx, weft_type type, const codec **out);
 /* Whether the table that `name` specifies can hold such objects. */

@@ -2,12 +2,6 @@
 #include "io/kaldi.h"
 #include "weft/recipes.h"
 
-static weft_status refuse_reading(input *in, read_state *state, void **object) {
-  (void)state;
-  (void)object;
-  return FAIL(in->ctx, WEFT_ERROR_ARGUMENT, "a table of phone windows can only be written");
-}
-
 static void write_as_text(output *out, const weft_windows *windows) {
   output_printf(out, "%d ", weft_windows_count(windows));
   for (int32_t label = 0; label < weft_windows_count(windows); label++) {

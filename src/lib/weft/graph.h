@@ -123,11 +123,22 @@ static inline weft_make_graph_options weft_make_graph_defaults(void) {
   return defaults;
 }
 
-/* The decoding graph T o min(det(L o G)) and the table of its output labels. It is sorted by input
- * label and has no cycle of input epsilons. If `lexicon` is NULL, the model's words are spelled, a
- * token a character. */
+/* The tokens of each word of a CTC graph, its blank, and what may stand between its words: all that
+ * is needed to find a path's words among its frames. */
+typedef struct weft_spellings weft_spellings;
+
+/* The decoding graph T o min(det(L o G)), the table of its output labels and, unless `spellings` is
+ * NULL, those. It is sorted by input label and has no cycle of input epsilons. If `lexicon` is
+ * NULL, the model's words are spelled, a token a character. */
 WEFT_API weft_status weft_make_graph(weft_context *ctx, const char *tokens, const char *lexicon,
                                      const char *arpa, const weft_make_graph_options *options,
-                                     weft_fsa **out, weft_symbols **words);
+                                     weft_fsa **out, weft_symbols **words,
+                                     weft_spellings **spellings);
+
+/* The spellings of a graph that was built in another way, and has the output labels `words`. */
+WEFT_API weft_status weft_find_spellings(weft_context *ctx, const char *tokens, const char *lexicon,
+                                         const weft_symbols *words,
+                                         const weft_make_graph_options *options,
+                                         weft_spellings **out);
 
 #endif

@@ -17,9 +17,12 @@ typedef enum {
   WEFT_TYPE_MATRIX,
   WEFT_TYPE_INTS,
   WEFT_TYPE_TOKENS,
-  WEFT_TYPE_SYMBOLS, /* files only */
-  WEFT_TYPE_TEXT,    /* read whole, each line ending in LF; a plain name takes any number */
-  WEFT_TYPE_WINDOWS  /* of recipes.h; written only, and only to files */
+  WEFT_TYPE_SYMBOLS,    /* files only */
+  WEFT_TYPE_TEXT,       /* read whole, each line ending in LF; a plain name takes any number */
+  WEFT_TYPE_WINDOWS,    /* of recipes.h; written only, and only to files */
+  WEFT_TYPE_SPELLINGS,  /* of graph.h; files only */
+  WEFT_TYPE_POSTERIORS, /* of posteriors.h; written only; as text, with any `osymbols` */
+  WEFT_TYPE_NUMBER      /* of posteriors.h; written only */
 } weft_type;
 
 typedef enum {
