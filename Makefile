@@ -1,8 +1,9 @@
 # make          the libraries, the CUDA plug-in (if nvcc is found) and the programs
 # make test     every test; `make unit-test` and `make cli-test` run one kind
-# make demo, make bench, make lint, make man: see make/*.mk
+# make install, make demo, make bench, make lint, make man: see make/*.mk
 #
 # Settings, on the command line or in local.mk:
+#   PREFIX=DIR          where `make install` puts it; /usr/local
 #   O=DIR               put bin/, lib/ and build/ there
 #   NVCC=               build without CUDA
 #   CUDA_ARCHS="80 90"  native code for these, and PTX for the last
@@ -36,6 +37,8 @@ WEFT_NVCCFLAGS := -std=c++17 --extended-lambda -fmad=false -Isrc/lib -Isrc/kerne
   $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
   -gencode arch=compute_$(lastword $(CUDA_ARCHS)),code=compute_$(lastword $(CUDA_ARCHS))
 LINK := $(CC) $(CFLAGS) $(SANITIZER_FLAGS) $(LDFLAGS) -pthread -Wl,--as-needed
+# So that tests/support/allocations.c can make them fail.
+WRAP_ALLOCATIONS := -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free
 LIB_LIBS := -lcjson -lz -lm -ldl
 
 objects = $(patsubst %,$(BUILD)/%.o,$(wildcard $(1)))
@@ -95,7 +98,8 @@ $(foreach program,$(PROGRAMS),$(eval $(program): $(call objects,src/tools/$(notd
 
 # Unit tests link the objects, to reach what the library does not export.
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.c.o $(TEST_SUPPORT_OBJECTS) $(LIB_OBJECTS)
-	$(LINK) $^ -Wl,-rpath,'$$ORIGIN/../../../lib' $$(pkg-config --libs check) $(LIB_LIBS) -o $@
+	$(LINK) $(WRAP_ALLOCATIONS) $^ -Wl,-rpath,'$$ORIGIN/../../../lib' \
+	  $$(pkg-config --libs check) $(LIB_LIBS) -o $@
 
 unit-test: $(UNIT_TESTS) $(PLUGIN)
 	@status=0; for test in $(UNIT_TESTS); do $$test || status=1; done; exit $$status

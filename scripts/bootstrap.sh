@@ -5,11 +5,14 @@ cd "$(dirname "$(realpath "$0")")/.."
 
 usage() {
   cat >&2 << END
-usage: scripts/bootstrap.sh demo|test|lint|bench [SETTING=VALUE...]
-  demo   decode five clips of real speech
-  test   run the tests
-  lint   run the linters
-  bench  run the benchmarks; see docs/performance.md
+usage: scripts/bootstrap.sh demo|install|deb|test|install-test|lint|bench [SETTING=VALUE...]
+  demo          decode five clips of real speech
+  install       install under PREFIX; see docs/installing.md
+  deb           make a Debian package
+  test          run the tests
+  install-test  install in each way, in a temporary folder, and use the result
+  lint          run the linters
+  bench         run the benchmarks; see docs/performance.md
 Settings, such as NVCC= for a build without CUDA, go to make.
 END
   exit 2
@@ -46,7 +49,9 @@ packages=(gcc make libc6-dev libcjson-dev zlib1g-dev)
 ! command -v nvcc > /dev/null || packages+=(g++) # nvcc cannot work without it
 for_tests=(check pkg-config g++ graphviz groff-base libfst-tools python3-numpy python3-pytest)
 case $job in
-  demo) ;;
+  demo | install) ;;
+  deb) packages+=(dpkg-dev) ;;
+  install-test) packages+=(dpkg-dev git man-db parallel pkg-config) ;;
   test) packages+=("${for_tests[@]}") ;;
   lint) packages+=(check clang-format clang-tidy shellcheck python3-venv) ;;
   bench) packages+=(dict-devil irstlm pocketsphinx-en-us python3-matplotlib python3-numpy) ;;
@@ -66,5 +71,5 @@ else
   "${make[@]}" --silent "${settings[@]}"
 fi
 # The tests and the linters run side by side, so each one's output is kept together.
-[[ $job == demo || $job == bench ]] || make+=(--output-sync --keep-going)
+[[ $job != test && $job != lint ]] || make+=(--output-sync --keep-going)
 "${make[@]}" --silent "${settings[@]}" "$job"

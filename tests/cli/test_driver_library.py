@@ -29,10 +29,10 @@ def declared_functions():
 )
 def test_client(sh, build):
     sh(f"{build} -o client")
-    sh.write("a.txt", "0 1 1 2 0.5\n1\n")
-    sh.write("b.txt", "0 1 2 3 1\n1\n")
-    assert sh("./client a.txt b.txt c.fst && fsa-print c.fst") == "0\t1\t1\t3\t1.5\n1\n"
-    assert "absent.txt" in sh.fails("./client a.txt absent.txt c.fst")
+    sh.write("tokens", "<blk>\nt\na\nn\n")
+    sh.write("scores", "u1 [ -99 0 -99 -99; -99 -99 0 -99; -99 -99 -99 0 ]\n")
+    assert sh("./client tokens $DATA/src/lm.arpa ark:scores ark,t:-").split() == ["u1", "tan"]
+    assert "absent" in sh.fails("./client tokens $DATA/src/lm.arpa ark:absent ark,t:-")
 
 
 @pytest.mark.parametrize("listing", [f"--dynamic {LIB}/libweft.so", f"{LIB}/libweft.a"])

@@ -42,7 +42,9 @@ def calls(sh):
 
 def test_bootstrap_installs_nothing_that_is_there(sh, stand_ins):
     assert "installing" not in sh(f"set -e\n{BOOTSTRAP}")
-    assert calls(sh) == ["make", "make demo", "make", "make test"]
+    prefix = f"PREFIX={sh.env['HOME']}/.local"
+    installing = [f"make {prefix}", f"make {prefix} install"]
+    assert calls(sh) == ["make", "make demo", "make", "make test", *installing]
 
 
 def test_bootstrap_installs_what_the_job_lacks(sh, stand_ins):
