@@ -53,7 +53,7 @@ int main(int argc, char **argv) {
   weft_fsa *graph = NULL;
   weft_symbols *words = NULL;
   weft_decoder *decoder = NULL;
-  weft_status status = weft_make_graph(ctx, argv[1], NULL, argv[2], NULL, &graph, &words);
+  weft_status status = weft_make_graph(ctx, argv[1], NULL, argv[2], NULL, &graph, &words, NULL);
   if (status == WEFT_OK) status = weft_decoder_create(ctx, graph, NULL, &decoder);
   if (status == WEFT_OK) status = transcribe(ctx, decoder, words, argv[3], argv[4]);
   if (status != WEFT_OK) fprintf(stderr, "%s\n", weft_error(ctx));
