@@ -7,6 +7,7 @@
 #define WEFT_H
 
 #include "weft/algorithms.h"
+#include "weft/align.h"
 #include "weft/arc_map.h"
 #include "weft/core.h"
 #include "weft/fsa.h"
@@ -22,9 +23,11 @@
 #include "weft/rational.h"
 #include "weft/recipes.h"
 #include "weft/reshape.h"
+#include "weft/scores.h"
 #include "weft/search.h"
 #include "weft/strings.h"
 #include "weft/timed.h"
+#include "weft/transcripts.h"
 #include "weft/values.h"
 
 #endif

@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/context.h"
-#include "base/letters.h"
 #include "graph/labels.h"
 
 typedef enum {
@@ -25,9 +24,8 @@ static bool has_suffixed_token(const weft_symbols *tokens, span token, const cha
   return has_token(tokens, span_of(longer));
 }
 
-/* Changes the case of `token` if that is what puts it in the list. */
-static weft_status match_case(weft_context *ctx, const weft_symbols *tokens, letter_cases *cases,
-                              span *token) {
+weft_status match_case(weft_context *ctx, const weft_symbols *tokens, letter_cases *cases,
+                       span *token) {
   for (int to_upper = 0; to_upper < 2 && !has_token(tokens, *token); to_upper++) {
     span changed = *token;
     TRY(change_case(ctx, cases, to_upper, &changed));
@@ -99,6 +97,12 @@ static weft_status report_lost_entries(weft_context *ctx, const lexicon *lex,
   return FAIL(ctx, WEFT_ERROR_INPUT, "%s; %s", weft_error(ctx), cause);
 }
 
+int32_t label_of_sound(const weft_symbols *tokens, int32_t blank, span name) {
+  const int32_t label = symbols_find(tokens, name);
+  const bool is_usable = label != WEFT_EPSILON && label != blank && !is_disambig_symbol(name);
+  return is_usable ? label : WEFT_NO_LABEL;
+}
+
 /* Returns the first token that has no label, or WEFT_NO_LABEL. */
 static int32_t label_spelling(int32_t *spelling, int32_t length, const int32_t *labels) {
   for (int32_t i = 0; i < length; i++) {
@@ -116,10 +120,7 @@ weft_status label_lexicon(weft_context *ctx, lexicon *lex, const weft_symbols *t
   TRY(ALLOC(&scratch, labels, weft_symbols_count(lex->tokens)));
   TRY(ALLOC_ZERO(&scratch, misses, weft_symbols_count(lex->tokens)));
   for (int32_t token = 0; token < weft_symbols_count(lex->tokens); token++) {
-    const span name = span_of(symbol_at(lex->tokens, token));
-    const int32_t label = symbols_find(tokens, name);
-    const bool is_usable = label != WEFT_EPSILON && label != blank && !is_disambig_symbol(name);
-    labels[token] = is_usable ? label : WEFT_NO_LABEL;
+    labels[token] = label_of_sound(tokens, blank, span_of(symbol_at(lex->tokens, token)));
   }
   const int64_t count = lex->entries.count;
   lex->entries.count = 0;
@@ -144,7 +145,7 @@ weft_status label_lexicon(weft_context *ctx, lexicon *lex, const weft_symbols *t
 }
 
 /* The pieces of SentencePiece and of byte-level BPE mark the start of a word. */
-static weft_status refuse_word_pieces(weft_context *ctx, const weft_symbols *tokens) {
+weft_status refuse_word_pieces(weft_context *ctx, const weft_symbols *tokens) {
   for (int32_t index = 0; index < weft_symbols_count(tokens); index++) {
     span rest = span_of(symbol_at(tokens, index));
     span first;

@@ -2,7 +2,16 @@
 #ifndef WEFT_GRAPH_TOKEN_MATCH_H
 #define WEFT_GRAPH_TOKEN_MATCH_H
 
+#include "base/letters.h"
 #include "io/lexicon.h"
+
+/* WEFT_NO_LABEL if the list lacks it, or it is the blank, epsilon or a disambiguation symbol. */
+int32_t label_of_sound(const weft_symbols *tokens, int32_t blank, span name);
+/* Changes the case of `token` if that is what puts it in the list. */
+weft_status match_case(weft_context *ctx, const weft_symbols *tokens, letter_cases *cases,
+                       span *token);
+/* Fails if words cannot be spelled a token a character, as the tokens are word pieces. */
+weft_status refuse_word_pieces(weft_context *ctx, const weft_symbols *tokens);
 
 /* Drops the entries with a token that is the blank or not in `tokens`, and says how many. Fails,
  * with the likely cause, if they are the greater part. In the others, the numbers of tokens and

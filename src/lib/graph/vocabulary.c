@@ -48,17 +48,21 @@ static bool separates_words(const lexicon *lex, int32_t token) {
   return uses == 0 || endings == lex->entries.count;
 }
 
-static void find_usual_separator(weft_context *ctx, vocabulary *vocab) {
+void vocabulary_find_separator(weft_context *ctx, vocabulary *vocab) {
   static const char *const names[] = {"|", SPACE_TOKEN};
+  if (!vocab->options.find_separator || vocab->lexicon_options.word_separator ||
+      vocab->lexicon_options.silence) {
+    return;
+  }
   for (size_t i = 0; i < COUNT_OF(names); i++) {
     const int32_t label = weft_symbols_find(vocab->tokens, names[i]);
     if (label == WEFT_NO_LABEL || label == vocab->blank) continue;
-    if (!vocab->lex->is_spelled && !separates_words(vocab->lex, label)) continue;
+    if (vocab->lex && !vocab->lex->is_spelled && !separates_words(vocab->lex, label)) continue;
     vocab->shape.separator = label;
     weft_log(ctx, WEFT_LOG_INFO, "words are separated by '%s'", names[i]);
     return;
   }
-  if (!vocab->lex->is_spelled) return;
+  if (!vocab->lex || !vocab->lex->is_spelled) return;
   weft_log(ctx, WEFT_LOG_WARNING,
            "%s has neither '|' nor a space, so words are spelled with nothing between them. Set "
            "--word-separator; if the tokens are phones, give a lexicon",
@@ -70,10 +74,7 @@ weft_status vocabulary_match(weft_context *ctx, vocabulary *vocab, const weft_sy
   TRY(vocab->lex ? keep_shared_words(ctx, vocab->lex, wanted)
                  : spell_words(ctx, wanted, vocab->tokens, &vocab->lex));
   TRY(label_lexicon(ctx, vocab->lex, vocab->tokens, vocab->blank, words));
-  if (vocab->options.find_separator && !vocab->lexicon_options.word_separator &&
-      !vocab->lexicon_options.silence) {
-    find_usual_separator(ctx, vocab);
-  }
+  vocabulary_find_separator(ctx, vocab);
   return WEFT_OK;
 }
 

@@ -23,6 +23,8 @@ weft_status vocabulary_read_lexicon(weft_context *ctx, vocabulary *vocab, const 
  * the entries as label_lexicon does, and looks for a word separator. */
 weft_status vocabulary_match(weft_context *ctx, vocabulary *vocab, const weft_symbols *wanted,
                              weft_symbols *words);
+/* The end of that step alone, for where there are no words to match. */
+void vocabulary_find_separator(weft_context *ctx, vocabulary *vocab);
 
 /* After the last step. */
 weft_status vocabulary_spellings(weft_context *ctx, const vocabulary *vocab, weft_spellings **out);

@@ -2,6 +2,7 @@
  *   {'descr': '<f4', 'fortran_order': False, 'shape': (1, 348, 32), } */
 #include "base/number.h"
 #include "io/matrix.h"
+#include "weft/scores.h"
 
 enum { LONGEST_HEADER = 1 << 20, MOST_AXES = 64 };
 
@@ -85,4 +86,21 @@ weft_status matrix_read_npy(input *in, weft_matrix **out) {
                 SPAN_SHOWN(shape));
   }
   return matrix_read_values(in, layout, out);
+}
+
+weft_status weft_matrix_to_npy(weft_context *ctx, const weft_matrix *matrix, weft_text **out) {
+  /* Version 1.0 and the header's length, which puts the values at a multiple of 64 bytes. */
+  enum { VALUES_AT = 128, HEADER_AT = 10 };
+  const char version_and_length[] = {1, 0, VALUES_AT - HEADER_AT, 0};
+  const int64_t bytes = (int64_t)matrix->rows * matrix->columns * (int64_t)sizeof(float);
+  OWNED output *file = NULL;
+  TRY(output_open_memory(ctx, &file));
+  output_expect(file, VALUES_AT + bytes);
+  output_string(file, NPY_MAGIC);
+  output_write(file, version_and_length, sizeof version_and_length);
+  output_printf(file, "{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d), }", matrix->rows,
+                matrix->columns);
+  output_printf(file, "%*s\n", (int)(VALUES_AT - 1 - output_position(file)), "");
+  output_write(file, matrix->data, bytes);
+  return output_take_text(file, out);
 }

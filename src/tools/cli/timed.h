@@ -3,7 +3,7 @@
 #ifndef WEFT_CLI_TIMED_H
 #define WEFT_CLI_TIMED_H
 
-#include "cli/cli.h"
+#include "cli/folder.h"
 #include "weft/timed.h"
 
 typedef enum { CLI_TIMED_AUTO, CLI_TIMED_CTM, CLI_TIMED_JSON, CLI_TIMED_TEXTGRID } cli_timed_format;
@@ -16,8 +16,7 @@ typedef struct {
   weft_tier tier; /* of CTM; for the program to set */
   /* The rest is set by cli_timed_prepare. */
   weft_timed_options options;
-  const char *folder;
-  weft_symbols *keys; /* that have a file in the folder */
+  cli_folder folder;
 } cli_timed;
 
 #define CLI_TIMED(timed)                                                                          \

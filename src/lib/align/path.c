@@ -1,0 +1,102 @@
+#include "align/path.h"
+
+/* So that the small losses of a true transcript do not add up over a long recording. */
+#define FREE_LOSS_PER_FRAME 0.5
+
+static bool begins_word(const weft_arc *arc) {
+  return arc->olabel != WEFT_EPSILON && arc->olabel != GAP_OUTPUT;
+}
+
+static int32_t last_word_before(const weft_fsa *path, int64_t frame) {
+  while (frame-- > 0) {
+    if (begins_word(&path->arcs[frame])) return path->arcs[frame].olabel;
+  }
+  return 0;
+}
+
+int32_t last_word(const weft_fsa *path) {
+  return last_word_before(path, path->num_arcs);
+}
+
+static int32_t word_from(const weft_fsa *path, int32_t blank, int64_t frame) {
+  while (frame < path->num_arcs && path->arcs[frame].ilabel == blank) {
+    frame++;
+  }
+  return frame < path->num_arcs ? last_word_before(path, frame + 1) : last_word(path);
+}
+
+static float best_score(const weft_matrix *scores, int64_t frame) {
+  const float *row = scores->data + frame * scores->columns;
+  float best = row[0];
+  for (int32_t column = 1; column < scores->columns; column++) {
+    best = GREATER(best, row[column]);
+  }
+  return best;
+}
+
+misfit worst_misfit(const weft_fsa *path, const weft_matrix *scores, int32_t blank,
+                    float acoustic_scale) {
+  misfit worst = {0};
+  misfit current = {0};
+  for (int64_t frame = 0; frame < path->num_arcs; frame++) {
+    if (current.amount <= 0) current = (misfit){.first_frame = frame};
+    const double loss = (double)best_score(scores, frame) + path->acoustic[frame];
+    current.amount += acoustic_scale * (loss - FREE_LOSS_PER_FRAME);
+    current.last_frame = frame;
+    if (current.amount > worst.amount) worst = current;
+  }
+  worst.word = word_from(path, blank, worst.first_frame);
+  return worst;
+}
+
+/* A word or token that is being read. It has no symbol before the first, or between words. */
+typedef struct {
+  weft_interval interval;
+  double probability; /* summed over its token frames */
+  int64_t frames;
+} open_interval;
+
+/* Ends the open interval, and opens one for `symbol`, which may be NULL. */
+static weft_status turn_to(weft_context *ctx, weft_timed_words *timed, weft_tier tier,
+                           open_interval *open, const char *symbol, int64_t frame) {
+  if (open->interval.symbol) {
+    open->interval.confidence = (float)(open->probability / (double)open->frames);
+    TRY(weft_timed_words_add(ctx, timed, tier, open->interval));
+  }
+  *open = (open_interval){.interval = {.symbol = symbol, .begin = (double)frame}};
+  return WEFT_OK;
+}
+
+static void extend(open_interval *open, int64_t frame, double probability) {
+  open->interval.end = (double)frame + 1;
+  open->probability += probability;
+  open->frames++;
+}
+
+weft_status time_path(weft_context *ctx, const weft_fsa *path, const weft_speller *speller,
+                      const weft_tokens *transcript, weft_timed_words **out) {
+  OWNED weft_timed_words *timed = NULL;
+  TRY(weft_timed_words_create(ctx, path->num_arcs, &timed));
+  open_interval word = {0};
+  open_interval token = {0};
+  for (int64_t frame = 0; frame < path->num_arcs; frame++) {
+    const weft_arc *arc = &path->arcs[frame];
+    if (arc->ilabel == speller->vocab.blank) continue;
+    if (arc->olabel != WEFT_EPSILON) {
+      const char *symbol = begins_word(arc) ? weft_tokens_at(transcript, arc->olabel - 1) : NULL;
+      TRY(turn_to(ctx, timed, WEFT_TIER_WORDS, &word, symbol, frame));
+    }
+    if (frame == 0 || arc->ilabel != arc[-1].ilabel) {
+      const char *symbol =
+          word.interval.symbol ? weft_symbols_name(speller->vocab.tokens, arc->ilabel) : NULL;
+      TRY(turn_to(ctx, timed, WEFT_TIER_TOKENS, &token, symbol, frame));
+    }
+    const double probability = exp(-(double)GREATER(path->acoustic[frame], 0));
+    extend(&word, frame, probability);
+    extend(&token, frame, probability);
+  }
+  TRY(turn_to(ctx, timed, WEFT_TIER_WORDS, &word, NULL, 0));
+  TRY(turn_to(ctx, timed, WEFT_TIER_TOKENS, &token, NULL, 0));
+  *out = weft_retain(timed);
+  return WEFT_OK;
+}

@@ -1,0 +1,177 @@
+#include "graph/ctc_graph.h"
+
+#include "algo/arcsort.h"
+#include "fsa/fsa.h"
+
+/* A state from which the next word may begin, or the transcript end. */
+typedef struct {
+  int32_t state;
+  float cost;
+} gap_exit;
+
+typedef struct {
+  weft_builder *fsa;
+  const spelled_transcript *text;
+  lexicon_shape shape;
+  ctc_outputs outputs;
+  int32_t num_states;
+  gap_exit exits[2];
+  int num_exits;
+} string_builder;
+
+/* Begins in the newest state. The strings and costs are those of the lexicon transducer. */
+static weft_status add_gap(string_builder *builder, bool is_between_words) {
+  const lexicon_shape shape = builder->shape;
+  const bool has_silence = shape.silence != WEFT_EPSILON;
+  const double probability = shape.silence_probability;
+  const int32_t before = builder->num_states - 1;
+  builder->num_exits = 0;
+  if (shape.separator == WEFT_EPSILON || !is_between_words) {
+    const float cost = has_silence ? (float)-log(1 - probability) : 0;
+    builder->exits[builder->num_exits++] = (gap_exit){before, cost};
+  }
+  const int32_t token = has_silence ? shape.silence : shape.separator;
+  if (token == WEFT_EPSILON) return WEFT_OK;
+  const weft_arc arc = {token, builder->outputs.words ? builder->outputs.gap : token,
+                        has_silence ? (float)-log(probability) : 0, builder->num_states++};
+  builder->exits[builder->num_exits++] = (gap_exit){arc.next, 0};
+  TRY(weft_builder_add_arc(builder->fsa, before, arc));
+  return has_silence ? WEFT_OK : weft_builder_add_arc(builder->fsa, arc.next, arc);
+}
+
+static weft_status add_pronunciation(string_builder *builder, const pronunciation *entry,
+                                     int32_t end) {
+  const int32_t *tokens = builder->text->spellings.data + entry->first_token;
+  const int32_t *words = builder->outputs.words;
+  int32_t state = entry->length > 1 ? builder->num_states++ : end;
+  for (int i = 0; i < builder->num_exits; i++) {
+    const gap_exit from = builder->exits[i];
+    const weft_arc arc = {tokens[0], words ? words[entry->word] : tokens[0],
+                          from.cost + entry->cost, state};
+    TRY(weft_builder_add_arc(builder->fsa, from.state, arc));
+  }
+  for (int32_t i = 1; i < entry->length; i++) {
+    const int32_t next = i + 1 < entry->length ? builder->num_states++ : end;
+    const weft_arc arc = {tokens[i], words ? WEFT_EPSILON : tokens[i], 0, next};
+    TRY(weft_builder_add_arc(builder->fsa, state, arc));
+    state = next;
+  }
+  return WEFT_OK;
+}
+
+static weft_status add_strings(string_builder *builder) {
+  const pronunciation *entries = builder->text->entries.data;
+  const int64_t count = builder->text->entries.count;
+  for (int64_t first = 0, last = 0; first < count; first = last) {
+    TRY(add_gap(builder, first > 0));
+    int32_t end = builder->num_states;
+    for (; last < count && entries[last].word == entries[first].word; last++) {
+      end += entries[last].length - 1;
+    }
+    for (int64_t index = first; index < last; index++) {
+      TRY(add_pronunciation(builder, &entries[index], end));
+    }
+    builder->num_states = end + 1;
+  }
+  TRY(add_gap(builder, false));
+  for (int i = 0; i < builder->num_exits; i++) {
+    TRY(weft_builder_set_final(builder->fsa, builder->exits[i].state, builder->exits[i].cost));
+  }
+  return WEFT_OK;
+}
+
+/* A state's own comes first, and then one for each of its arcs. */
+static int32_t blank_state(const weft_fsa *strings, int32_t state) {
+  return (int32_t)(state + strings->offsets[state]);
+}
+
+/* The ways on from `state` of the strings, for a CTC state that has just read `last_label`. */
+static weft_status add_ways_on(weft_builder *graph, int32_t source, const weft_fsa *strings,
+                               int32_t state, int32_t blank, int32_t last_label) {
+  int32_t next = blank_state(strings, state);
+  TRY(weft_builder_add_arc(graph, source, (weft_arc){blank, WEFT_EPSILON, 0, next}));
+  for (int64_t index = strings->offsets[state]; index < strings->offsets[state + 1]; index++) {
+    weft_arc arc = strings->arcs[index];
+    arc.next = ++next;
+    if (arc.ilabel != last_label) TRY(weft_builder_add_arc(graph, source, arc));
+  }
+  return weft_builder_set_final(graph, source, strings->finals[state]);
+}
+
+static weft_status add_ctc_states(weft_builder *graph, const weft_fsa *strings, int32_t blank) {
+  int32_t source = 0;
+  for (int32_t state = 0; state < strings->num_states; state++) {
+    TRY(add_ways_on(graph, source++, strings, state, blank, blank));
+    for (int64_t index = strings->offsets[state]; index < strings->offsets[state + 1]; index++) {
+      const weft_arc *arc = &strings->arcs[index];
+      TRY(weft_builder_add_arc(graph, source, (weft_arc){arc->ilabel, WEFT_EPSILON, 0, source}));
+      TRY(add_ways_on(graph, source++, strings, arc->next, blank, arc->ilabel));
+    }
+  }
+  return WEFT_OK;
+}
+
+weft_status build_ctc_graph(weft_context *ctx, const spelled_transcript *text, lexicon_shape shape,
+                            int32_t blank, ctc_outputs outputs, weft_fsa **out) {
+  OWNED weft_builder *arcs = NULL;
+  OWNED weft_fsa *strings = NULL;
+  OWNED weft_fsa *graph = NULL;
+  TRY(check_state_count(ctx, 2 * text->spellings.count + 4 * (text->entries.count + 2)));
+  TRY(weft_builder_create(ctx, WEFT_ARC_STANDARD, &arcs));
+  string_builder builder = {
+      .fsa = arcs, .text = text, .shape = shape, .outputs = outputs, .num_states = 1};
+  TRY(add_strings(&builder));
+  TRY(weft_builder_finish(arcs, &strings));
+  TRY(add_ctc_states(arcs, strings, blank));
+  TRY(weft_builder_finish(arcs, &graph));
+  TRY(algo_arcsort_in_place(ctx, graph, WEFT_INPUT));
+  *out = weft_retain(graph);
+  return WEFT_OK;
+}
+
+weft_status weft_ctc_graph(weft_context *ctx, const int32_t *columns, int64_t count,
+                           int32_t blank_column, weft_fsa **out) {
+  if (blank_column < 0 || blank_column == INT32_MAX) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "--blank-column must be a column, from 0 up");
+  }
+  SCRATCH(scratch, ctx);
+  spelled_transcript text = {0};
+  TRY(check_state_count(ctx, count));
+  for (int64_t i = 0; i < count; i++) {
+    if (columns[i] < 0 || columns[i] == INT32_MAX || columns[i] == blank_column) {
+      return FAIL(ctx, WEFT_ERROR_INPUT,
+                  "token %" PRId64 " is %d, which is %s; leave out padding and blanks", i + 1,
+                  columns[i], columns[i] == blank_column ? "the blank's column" : "no column");
+    }
+    TRY(VEC_PUSH(&scratch, text.spellings, columns[i] + 1));
+  }
+  if (count > 0) TRY(VEC_PUSH(&scratch, text.entries, (pronunciation){.length = (int32_t)count}));
+  return build_ctc_graph(ctx, &text, (lexicon_shape){0}, blank_column + 1, (ctc_outputs){0}, out);
+}
+
+static weft_status label_words(arena *memory, const weft_tokens *transcript,
+                               const spelled_transcript *text, const weft_symbols *words,
+                               int32_t **labels) {
+  TRY(ALLOC(memory, *labels, weft_tokens_count(transcript)));
+  for (int64_t index = 0; index < text->entries.count; index++) {
+    const int32_t place = text->entries.data[index].word;
+    const char *word = weft_tokens_at(transcript, place);
+    (*labels)[place] = weft_symbols_find(words, word);
+    if ((*labels)[place] > WEFT_EPSILON) continue;
+    return FAIL(memory->ctx, WEFT_ERROR_INPUT, "word %d, '%s': %s has no label for it", place + 1,
+                word, weft_symbols_title(words));
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_transcript_graph(weft_context *ctx, const weft_speller *speller,
+                                  const weft_tokens *transcript, const weft_symbols *words,
+                                  weft_fsa **out) {
+  SCRATCH(scratch, ctx);
+  spelled_transcript text;
+  int32_t *labels = NULL;
+  TRY(spell_transcript(&scratch, speller, transcript, &text));
+  if (words) TRY(label_words(&scratch, transcript, &text, words, &labels));
+  return build_ctc_graph(ctx, &text, speller->vocab.shape, speller->vocab.blank,
+                         (ctc_outputs){labels, WEFT_EPSILON}, out);
+}

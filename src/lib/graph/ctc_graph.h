@@ -1,0 +1,21 @@
+/* The CTC graph of one transcript, built directly: composing with the topology would cost the
+ * square of the number of tokens.
+ *
+ * First comes an epsilon-free FSA of the transcript's token strings. Each of its states then
+ * becomes a state that reads blanks, and each of its arcs a state that repeats the arc's token. */
+#ifndef WEFT_GRAPH_CTC_GRAPH_H
+#define WEFT_GRAPH_CTC_GRAPH_H
+
+#include "graph/speller.h"
+
+/* Each is written where its first token begins. */
+typedef struct {
+  const int32_t *words; /* by place in the transcript; NULL: each token writes itself */
+  int32_t gap;          /* of a separator or silence between words */
+} ctc_outputs;
+
+/* The start is state 0. An arc leads to a lower state only after a repeated separator. */
+weft_status build_ctc_graph(weft_context *ctx, const spelled_transcript *text, lexicon_shape shape,
+                            int32_t blank, ctc_outputs outputs, weft_fsa **out);
+
+#endif

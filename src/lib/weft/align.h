@@ -1,0 +1,47 @@
+/* Forced alignment: the times of a transcript's words and tokens in a CTC model's scores. The
+ * result is the same on every device.
+ *
+ * A stretch of a path has a misfit: by how much its log-probability falls short of each frame's
+ * best score, less 0.5 a frame. A beam can lose the best path only where that fits badly, so a
+ * search is repeated with four times the beam until its path ends and no misfit is above half the
+ * beam. */
+#ifndef WEFT_ALIGN_H
+#define WEFT_ALIGN_H
+
+#include "timed.h"
+#include "transcripts.h"
+
+typedef struct {
+  size_t size;
+  float beam; /* of the first search */
+  float max_beam;
+  int32_t max_active;
+  float acoustic_scale;
+  float doubt_above;  /* the misfit past which weft_aligning_doubt speaks */
+  int32_t batch_size; /* utterances on a GPU at once */
+} weft_align_options;
+
+static inline weft_align_options weft_align_defaults(void) {
+  const weft_align_options defaults = {sizeof defaults, 32, 8192, 10000, 1, 50, 256};
+  return defaults;
+}
+
+/* To be used and released as a weft_decoder is. Under the device "auto" it stays on the CPU. */
+typedef struct weft_aligner weft_aligner;
+/* An utterance that was submitted. */
+typedef struct weft_aligning weft_aligning;
+
+WEFT_API weft_status weft_aligner_create(weft_context *ctx, const weft_speller *speller,
+                                         const weft_align_options *options, weft_aligner **out);
+/* As weft_decoder_submit. */
+WEFT_API weft_status weft_aligner_submit(weft_context *ctx, weft_aligner *aligner,
+                                         const weft_tokens *transcript, const weft_matrix *scores,
+                                         weft_aligning **out);
+/* Once for each. A confidence is the mean probability of the token frames. `labels` gets each
+ * frame's column plus one, and may be NULL. A failure names the word and the frame. */
+WEFT_API weft_status weft_aligning_wait(weft_context *ctx, weft_aligning *aligning,
+                                        weft_timed_words **words, weft_ints **labels);
+/* After a successful wait: where the transcript does not fit the scores, in words, or NULL. */
+WEFT_API const char *weft_aligning_doubt(const weft_aligning *aligning);
+
+#endif

@@ -1,0 +1,35 @@
+/* Brings matrices of scores into the form that searches take: a row a frame, each value the natural
+ * log of a probability. */
+#ifndef WEFT_SCORES_H
+#define WEFT_SCORES_H
+
+#include "values.h"
+
+/* The steps are taken in this order. */
+typedef struct {
+  size_t size;
+  bool transpose;
+  /* The columns to keep, in their new order, such as "28,0-27" or "1-". NULL: all. */
+  const char *columns;
+  bool log;
+  float scale;
+  bool log_softmax;
+} weft_convert_scores_options;
+
+static inline weft_convert_scores_options weft_convert_scores_defaults(void) {
+  const weft_convert_scores_options defaults = {sizeof defaults, false, NULL, false, 1, false};
+  return defaults;
+}
+
+WEFT_API weft_status weft_convert_scores(weft_context *ctx, const weft_matrix *in,
+                                         const weft_convert_scores_options *options,
+                                         weft_matrix **out);
+
+/* NULL if a sample of the rows looks like log-probabilities; else the likely cause and its cure. */
+WEFT_API const char *weft_diagnose_scores(const weft_matrix *scores);
+
+/* The bytes of a NumPy file of float32. weft_read takes such files as they are. */
+WEFT_API weft_status weft_matrix_to_npy(weft_context *ctx, const weft_matrix *matrix,
+                                        weft_text **out);
+
+#endif

@@ -1,0 +1,52 @@
+#include "fsa-copy-scores/npy_output.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/files.h"
+
+static bool is_folder(const char *name) {
+  struct stat facts;
+  const size_t length = strlen(name);
+  if (weft_is_table(name) || strchr(name, '|') || length == 0) return false;
+  return name[length - 1] == '/' || (stat(name, &facts) == 0 && S_ISDIR(facts.st_mode));
+}
+
+weft_status npy_prepare(cli_app *app, npy_output *npy, cli_port *port) {
+  static const char *const unused = NULL;
+  const char *name = cli_argument(app, 1);
+  const bool to_folder = is_folder(name);
+  npy->is_wanted |= to_folder || cli_has_ending(name, ".npy");
+  if (!npy->is_wanted) return WEFT_OK;
+  port->type = WEFT_TYPE_TEXT;
+  if (to_folder) {
+    port->option = &unused;
+    TRY(weft_text_create(cli_context(app), &npy->index));
+    return cli_folder_open(app, name, ".npy", &npy->folder);
+  }
+  if (!weft_is_table(cli_argument(app, 0)) && !weft_is_table(name)) return WEFT_OK;
+  return weft_fail(cli_context(app), WEFT_ERROR_ARGUMENT,
+                   "a .npy file holds one matrix and no key; for a table, name a folder, as in "
+                   "scores/");
+}
+
+weft_status npy_collect(cli_entry *entry, const npy_output *npy) {
+  const char *folder = npy->folder.name;
+  if (!folder) return WEFT_OK;
+  char name[NAME_MAX + 1];
+  TRY(cli_folder_put(entry, &npy->folder, entry->out[0], name));
+  const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+  return weft_text_printf(entry->ctx, npy->index, "%s %s%s%s\n", entry->key, folder, slash, name);
+}
+
+weft_status npy_finish(cli_app *app, const npy_output *npy) {
+  /* As with any output, an older index is worth more than an empty one. */
+  if (!npy->folder.name || weft_symbols_count(npy->folder.keys) == 0) return WEFT_OK;
+  const cli_file file = {"scores.scp", WEFT_TYPE_TEXT, npy->index};
+  return cli_write_folder(app, npy->folder.name, &file, 1);
+}
+
+void npy_close(const npy_output *npy) {
+  cli_folder_close(&npy->folder);
+  weft_release(npy->index);
+}
