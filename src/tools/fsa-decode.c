@@ -48,9 +48,9 @@ static weft_status process(cli_entry *entry, void *user) {
   decoding *job = user;
   if (job->chunks) return decode_chunk(entry, job);
   weft_search_end end;
-  TRY(weft_decoding_wait(entry->ctx, entry->held, &end, (weft_fsa **)&entry->out[LATTICES]));
-  flag_partial_result(entry->app, entry->key, end);
-  return WEFT_OK;
+  OWNED weft_fsa *raw = NULL;
+  TRY(weft_decoding_wait(entry->ctx, entry->held, &end, &raw));
+  return finish_lattice(entry, job, raw, end, (weft_fsa **)&entry->out[LATTICES]);
 }
 
 static weft_status abandon(cli_entry *entry, void *user) {
@@ -71,7 +71,8 @@ static void close_job(void *user) {
 }
 
 int main(int argc, char **argv) {
-  decoding job = {.options = weft_decode_defaults()};
+  decoding job = {.options = weft_decode_defaults(),
+                  .by_words = weft_determinize_lattice_defaults()};
   weft_decode_options *options = &job.options;
   const cli_option table[] = {
       CLI_FLOAT("beam", &options->beam, "Follow paths whose cost is within this of the best"),
@@ -79,6 +80,9 @@ int main(int argc, char **argv) {
       CLI_INT("min-active", &options->min_active, "Follow at least this many"),
       CLI_FLOAT("lattice-beam", &options->lattice_beam,
                 "Write paths within this; 0: only the best"),
+      CLI_BOOL("determinize-lattice", &job.determinize,
+               "Write a CompactLattice, with the best alignment of each word sequence"),
+      CLI_MAX_MEM(&job.by_words),
       CLI_FLOAT("acoustic-scale", &options->acoustic_scale, "Weight of the scores in the search"),
       CLI_STRING("model", &job.model, "Kaldi model whose transition-ids label the graph"),
       CLI_STRING("label-map", &job.label_map, "File of 'label column' lines"),

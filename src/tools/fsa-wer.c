@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "cli/cli.h"
-#include "cli/fields.h"
+#include "cli/error_rates.h"
 
 static const char usage[] =
     "Give the word and sentence error rates of transcripts, as Kaldi's compute-wer does.\n"
@@ -17,34 +17,15 @@ typedef struct {
 
 static weft_status format(weft_context *ctx, const weft_error_counts *n, bool as_json,
                           weft_text *text) {
-  const int64_t errors = n->insertions + n->deletions + n->substitutions;
-  const double wer = 100.0 * (double)errors / (double)n->words;
-  const double ser = 100.0 * (double)n->wrong_sentences / (double)n->sentences;
-  if (!as_json) {
-    return weft_text_printf(
-        ctx, text,
-        "%%WER %.2f [ %" PRId64 " / %" PRId64 ", %" PRId64 " ins, %" PRId64 " del, %" PRId64
-        " sub ]%s\n"
-        "%%SER %.2f [ %" PRId64 " / %" PRId64
-        " ]\n"
-        "Scored %" PRId64 " sentences, %" PRId64 " not present in hyp.\n",
-        (float)wer, errors, n->words, n->insertions, n->deletions, n->substitutions,
-        n->missing_hypotheses > 0 ? " [PARTIAL]" : "", (float)ser, n->wrong_sentences, n->sentences,
-        n->sentences, n->missing_hypotheses);
+  if (as_json) {
+    const cli_field missing[] = {CLI_NUMBER("missing_hypotheses", n->missing_hypotheses),
+                                 CLI_NUMBER("missing_references", n->missing_references)};
+    return cli_format_error_json(ctx, n, missing, text);
   }
-  const cli_field fields[] = {CLI_NUMBER("wer", wer),
-                              CLI_NUMBER("errors", errors),
-                              CLI_NUMBER("words", n->words),
-                              CLI_NUMBER("insertions", n->insertions),
-                              CLI_NUMBER("deletions", n->deletions),
-                              CLI_NUMBER("substitutions", n->substitutions),
-                              CLI_NUMBER("ser", ser),
-                              CLI_NUMBER("wrong_sentences", n->wrong_sentences),
-                              CLI_NUMBER("sentences", n->sentences),
-                              CLI_NUMBER("missing_hypotheses", n->missing_hypotheses),
-                              CLI_NUMBER("missing_references", n->missing_references),
-                              CLI_NO_MORE_FIELDS};
-  return cli_format_json(ctx, fields, text);
+  TRY(cli_format_error_rates(ctx, n, text));
+  return weft_text_printf(ctx, text,
+                          "Scored %" PRId64 " sentences, %" PRId64 " not present in hyp.\n",
+                          n->sentences, n->missing_hypotheses);
 }
 
 static weft_status run(cli_app *app, void *user) {

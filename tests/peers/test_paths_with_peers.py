@@ -50,13 +50,13 @@ def test_nbest_of_lattices(sh, kaldi):
     sh.write("lats", random_lattices(1))
     options = "--n=10 --acoustic-scale=0.3 ark:- ark:-"
     linear = "nbest-to-linear ark:- ark,t:ali ark,t:words && cat ali words"
-    ours = sh(f"fsa-nbest {options} < lats | {linear}")
+    ours = sh(f"fsa-nbest --unique=false {options} < lats | {linear}")
     assert ours.count("\n") == 400
     assert ours == sh(f"lattice-to-nbest {options} < lats | {linear}")
     listing = "fsa-to-strings --acoustic-scale=0.3 --costs ark:-"
     determinize = "lattice-determinize-pruned --acoustic-scale=0.3 --beam=6 ark:lats ark:-"
     assert_same_listing(
-        sh(f"fsa-nbest --unique {options} < lats | {listing}"),
+        sh(f"fsa-nbest {options} < lats | {listing}"),
         sh(f"{determinize} | lattice-to-nbest {options} | {listing}"),
     )
 

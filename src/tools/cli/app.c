@@ -25,6 +25,13 @@ const char *cli_argument(const cli_app *app, int index) {
   return index < app->num_arguments ? app->arguments[index] : "-";
 }
 
+bool cli_is_given(const cli_app *app, const void *value) {
+  for (int i = 0; i < app->options.count; i++) {
+    if (app->options.options[i].value == value) return app->options.given[i] != NULL;
+  }
+  return false;
+}
+
 const weft_read_options *cli_read_options(const cli_app *app) {
   return app->read;
 }

@@ -94,6 +94,8 @@ weft_context *cli_context(const cli_app *app);
 int cli_argument_count(const cli_app *app);
 /* "-" if the argument was left out. */
 const char *cli_argument(const cli_app *app, int index);
+/* Whether the option that sets this variable stands on the command line or in a --config file. */
+bool cli_is_given(const cli_app *app, const void *value);
 const weft_read_options *cli_read_options(const cli_app *app);
 const weft_write_options *cli_write_options(const cli_app *app);
 /* The N of --shard=I/N, or 1. */

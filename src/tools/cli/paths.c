@@ -17,10 +17,7 @@ static weft_status emit_path(cli_entry *entry, const weft_paths *paths, int32_t 
   return cli_emit_arc_maps(entry, name, chain);
 }
 
-static weft_status write_paths(cli_entry *entry, void *user) {
-  const path_finder *finder = user;
-  OWNED weft_paths *paths = NULL;
-  TRY(finder->find(entry, &paths, finder->user));
+weft_status cli_write_paths(cli_entry *entry, const weft_paths *paths) {
   if (!cli_is_table(entry->app) && !weft_is_table(cli_argument(entry->app, 1))) {
     return weft_paths_union(entry->ctx, paths, (weft_fsa **)&entry->out[0]);
   }
@@ -31,6 +28,13 @@ static weft_status write_paths(cli_entry *entry, void *user) {
     TRY(emit_path(entry, paths, index));
   }
   return WEFT_OK;
+}
+
+static weft_status write_paths(cli_entry *entry, void *user) {
+  const path_finder *finder = user;
+  OWNED weft_paths *paths = NULL;
+  TRY(finder->find(entry, &paths, finder->user));
+  return cli_write_paths(entry, paths);
 }
 
 int cli_map_paths(int argc, char **argv, const char *usage, const cli_option *options,

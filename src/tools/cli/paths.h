@@ -14,5 +14,7 @@ typedef weft_status cli_paths_fn(cli_entry *entry, weft_paths **out, void *user)
  * single file gets all as one FSA. */
 int cli_map_paths(int argc, char **argv, const char *usage, const cli_option *options,
                   cli_paths_fn *find, void *user);
+/* What that job does with one entry's paths. */
+weft_status cli_write_paths(cli_entry *entry, const weft_paths *paths);
 
 #endif

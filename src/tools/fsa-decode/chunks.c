@@ -10,14 +10,16 @@ weft_status end_utterance(cli_app *app, decoding *job) {
   OWNED weft_stream *stream = job->stream;
   job->stream = NULL;
   if (!stream) return WEFT_OK;
+  OWNED weft_fsa *raw = NULL;
   OWNED weft_fsa *lattice = NULL;
   weft_search_end end;
-  const weft_status status = weft_stream_finish(cli_context(app), stream, &end, &lattice);
+  const cli_entry whole = {.app = app, .ctx = cli_context(app), .key = job->key};
+  weft_status status = weft_stream_finish(whole.ctx, stream, &end, &raw);
+  if (status == WEFT_OK) status = finish_lattice(&whole, job, raw, end, &lattice);
   if (status != WEFT_OK) {
     return weft_fail(cli_context(app), status, "ending %s: %s", job->key,
                      weft_error(cli_context(app)));
   }
-  flag_partial_result(app, job->key, end);
   return cli_put(app, LATTICES, job->key, lattice);
 }
 

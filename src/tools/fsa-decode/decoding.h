@@ -2,7 +2,7 @@
 #ifndef WEFT_TOOLS_DECODING_H
 #define WEFT_TOOLS_DECODING_H
 
-#include "cli/cli.h"
+#include "cli/lattices.h"
 
 enum { GRAPH, SCORES };
 enum { LATTICES, PARTIALS };
@@ -14,6 +14,8 @@ typedef struct {
   const char *partials;
   const weft_symbols *words;
   bool chunks;
+  bool determinize;
+  weft_lattice_options by_words;
   weft_decoder *decoder;
   char *key; /* of the utterance whose chunks are coming */
   weft_stream *stream;
@@ -21,8 +23,10 @@ typedef struct {
 
 /* Tells the library how much work is coming, where that shows without consuming any input. */
 void preview_work(cli_app *app);
-/* Warns, and flags the key in the report, unless the search was complete. */
-void flag_partial_result(cli_app *app, const char *key, weft_search_end end);
+/* Gives the lattice that is to be written. Warns, and flags the key in the report, unless the
+ * search was complete. */
+weft_status finish_lattice(const cli_entry *entry, const decoding *job, const weft_fsa *raw,
+                           weft_search_end end, weft_fsa **out);
 
 weft_status decode_chunk(cli_entry *entry, decoding *job);
 /* After a chunk failed: its utterance gets no lattice. */

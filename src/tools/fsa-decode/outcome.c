@@ -1,10 +1,23 @@
 #include "fsa-decode/decoding.h"
 
-void flag_partial_result(cli_app *app, const char *key, weft_search_end end) {
+static void flag_partial_result(cli_app *app, const char *key, weft_search_end end) {
   if (end == WEFT_SEARCH_COMPLETE) return;
   cli_flag(app, key, "partial",
            end == WEFT_SEARCH_STUCK
                ? "no path in the graph can read all the frames; writing the best partial paths"
                : "no path reached a final state; writing the best partial paths (try a wider "
                  "--beam)");
+}
+
+weft_status finish_lattice(const cli_entry *entry, const decoding *job, const weft_fsa *raw,
+                           weft_search_end end, weft_fsa **out) {
+  flag_partial_result(entry->app, entry->key, end);
+  if (!job->determinize) {
+    *out = weft_retain(raw);
+    return WEFT_OK;
+  }
+  weft_lattice_options options = job->by_words;
+  options.beam = job->options.lattice_beam;
+  options.scales.acoustic = job->options.acoustic_scale;
+  return cli_determinize_lattice(entry, raw, &options, out);
 }

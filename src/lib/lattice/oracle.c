@@ -1,0 +1,208 @@
+/* The path of least Levenshtein distance to a reference. Each state gets a row: for each place in
+ * the reference, the fewest edits from both to their ends. Rows keep only the band within a bound,
+ * which doubles until it admits a path (Ukkonen 1985). So time and memory grow with the lattice
+ * times the errors, and not times the words. */
+#include "algo/distance.h"
+#include "algo/path_list.h"
+#include "base/context.h"
+#include "base/number.h"
+#include "inspect/results.h"
+#include "lattice/word_paths.h"
+#include "weft/lattices.h"
+
+enum { FIRST_BOUND = 1, TOO_MANY = INT32_MAX / 2 };
+
+typedef struct {
+  int64_t cells; /* the index of the first */
+  int32_t begin; /* places in the reference */
+  int32_t end;
+} edit_row;
+
+typedef struct {
+  distance_plan plan;
+  int32_t *reference;
+  int32_t length;
+  edit_row *rows;
+  VEC(int32_t) cells;
+  int32_t *draft; /* a whole row; TOO_MANY between states */
+} edit_table;
+
+static weft_status number_reference(edit_table *table, const weft_tokens *reference,
+                                    const weft_symbols *words) {
+  weft_context *ctx = table->plan.memory->ctx;
+  if (weft_tokens_count(reference) + table->plan.fsa->num_states >= TOO_MANY / 2) {
+    return FAIL(ctx, WEFT_ERROR_LIMIT, "the lattice and its reference are too long");
+  }
+  table->length = (int32_t)weft_tokens_count(reference);
+  TRY(ALLOC(table->plan.memory, table->reference, table->length));
+  for (int32_t place = 0; place < table->length; place++) {
+    const char *word = weft_tokens_at(reference, place);
+    if (words) {
+      table->reference[place] = weft_symbols_find(words, word);
+    } else if (!parse_int32(span_of(word), &table->reference[place])) {
+      return FAIL(ctx, WEFT_ERROR_INPUT,
+                  "the reference has the word '%s'; expected labels, or --words to look it up",
+                  word);
+    }
+  }
+  return WEFT_OK;
+}
+
+/* Lowers the draft by the ways through one arc, and widens `band` to what that touched. */
+static inline void take_arc(const edit_table *table, const weft_arc *arc, edit_row *band) {
+  const edit_row next = table->rows[arc->next];
+  const int32_t is_word = arc->olabel != WEFT_EPSILON;
+  int32_t *draft = table->draft;
+  for (int32_t place = next.begin; place < next.end; place++) {
+    const int32_t edits = table->cells.data[next.cells + place - next.begin];
+    draft[place] = LESSER(draft[place], edits + is_word);
+    if (!is_word || place == 0) continue;
+    const int32_t paired = edits + (table->reference[place - 1] != arc->olabel);
+    draft[place - 1] = LESSER(draft[place - 1], paired);
+  }
+  band->begin = LESSER(band->begin, GREATER(next.begin - is_word, 0));
+  band->end = GREATER(band->end, next.end);
+}
+
+/* Adds the deletions to the draft, and keeps the part that is within the bound. */
+static weft_status keep_row(edit_table *table, int32_t state, edit_row band, int32_t bound) {
+  int32_t *draft = table->draft;
+  for (int32_t place = band.end - 1; place > 0; place--) {
+    if (place == band.begin && draft[place] >= bound) break;
+    draft[place - 1] = LESSER(draft[place - 1], draft[place] + 1);
+    band.begin = LESSER(band.begin, place - 1);
+  }
+  edit_row row = {table->cells.count, band.begin, band.end};
+  while (row.begin < row.end && draft[row.begin] > bound) {
+    row.begin++;
+  }
+  while (row.begin < row.end && draft[row.end - 1] > bound) {
+    row.end--;
+  }
+  table->rows[state] = row;
+  TRY(VEC_RESERVE(table->plan.memory, table->cells, row.end - row.begin));
+  for (int32_t place = band.begin; place < band.end; place++) {
+    if (place >= row.begin && place < row.end)
+      table->cells.data[table->cells.count++] = draft[place];
+    draft[place] = TOO_MANY;
+  }
+  return WEFT_OK;
+}
+
+static weft_status fill_rows(edit_table *table, int32_t bound) {
+  const weft_fsa *fsa = table->plan.fsa;
+  table->cells.count = 0;
+  for (int32_t state = fsa->num_states - 1; state >= fsa->start; state--) {
+    edit_row band = {.begin = table->length};
+    if (fsa->finals[state] != INFINITY) {
+      table->draft[table->length] = 0;
+      band.end = table->length + 1;
+    }
+    for (int64_t arc = fsa->offsets[state]; arc < fsa->offsets[state + 1]; arc++) {
+      const edit_row *next = &table->rows[fsa->arcs[arc].next];
+      if (next->begin >= next->end || planned_arc_cost(&table->plan, arc) == INFINITY) continue;
+      take_arc(table, &fsa->arcs[arc], &band);
+    }
+    TRY(keep_row(table, state, band, bound));
+  }
+  return WEFT_OK;
+}
+
+static int32_t edits_at(const edit_table *table, int32_t state, int32_t place) {
+  const edit_row row = table->rows[state];
+  const bool is_kept = place >= row.begin && place < row.end;
+  return is_kept ? table->cells.data[row.cells + place - row.begin] : TOO_MANY;
+}
+
+/* The lattice has a path. */
+static weft_status count_edits(edit_table *table) {
+  const weft_fsa *fsa = table->plan.fsa;
+  TRY(ALLOC(table->plan.memory, table->rows, fsa->num_states));
+  TRY(ALLOC(table->plan.memory, table->draft, table->length + 1));
+  for (int32_t place = 0; place <= table->length; place++) {
+    table->draft[place] = TOO_MANY;
+  }
+  for (int32_t bound = FIRST_BOUND;; bound *= 2) {
+    TRY(fill_rows(table, bound));
+    if (edits_at(table, fsa->start, 0) <= bound) return WEFT_OK;
+  }
+}
+
+/* The first arc on a best way from the state and `*place`, which it moves on; or -1. */
+static int64_t choose_arc(const edit_table *table, int32_t state, int32_t *place,
+                          weft_oracle_counts *counts) {
+  const weft_fsa *fsa = table->plan.fsa;
+  const int32_t edits = edits_at(table, state, *place);
+  for (int64_t index = fsa->offsets[state]; index < fsa->offsets[state + 1]; index++) {
+    if (planned_arc_cost(&table->plan, index) == INFINITY) continue;
+    const weft_arc arc = fsa->arcs[index];
+    const int32_t is_word = arc.olabel != WEFT_EPSILON;
+    if (is_word && *place < table->length) {
+      const int32_t differs = table->reference[*place] != arc.olabel;
+      if (edits_at(table, arc.next, *place + 1) + differs == edits) {
+        counts->substitutions += differs;
+        ++*place;
+        return index;
+      }
+    }
+    if (edits_at(table, arc.next, *place) + is_word == edits) {
+      counts->insertions += is_word;
+      return index;
+    }
+  }
+  return -1;
+}
+
+static weft_status trace_path(const edit_table *table, weft_paths *paths,
+                              weft_oracle_counts *counts) {
+  const weft_fsa *fsa = table->plan.fsa;
+  int32_t state = fsa->start;
+  for (int32_t place = 0; place < table->length || fsa->finals[state] == INFINITY;) {
+    const int64_t arc = choose_arc(table, state, &place, counts);
+    if (arc < 0) {
+      counts->deletions++;
+      place++;
+      continue;
+    }
+    TRY(paths_add_slot(paths, arc));
+    state = fsa->arcs[arc].next;
+  }
+  return paths_add_slot(paths, fsa->num_arcs + state);
+}
+
+static int64_t count_tokens(const weft_fsa *fsa) {
+  if (fsa->token_offsets) return fsa->token_offsets[fsa_slots(fsa)];
+  int64_t count = 0;
+  for (int64_t arc = 0; arc < fsa->num_arcs; arc++) {
+    count += fsa->arcs[arc].ilabel != WEFT_EPSILON;
+  }
+  return count;
+}
+
+weft_status weft_oracle(weft_context *ctx, const weft_fsa *lattice, const weft_tokens *reference,
+                        const weft_symbols *words, weft_oracle_counts *counts, weft_fsa **path) {
+  SCRATCH(memory, ctx);
+  OWNED weft_fsa *sorted = NULL;
+  OWNED weft_paths *paths = NULL;
+  TRY(sort_states(ctx, lattice, &sorted));
+  const double started = clock_seconds();
+  edit_table table = {0};
+  double *backward;
+  TRY(paths_create(ctx, sorted, &paths));
+  TRY(plan_distances(&memory, sorted, (weft_scales){1, 1}, &table.plan));
+  TRY(backward_distances(&table.plan, &backward));
+  TRY(number_reference(&table, reference, words));
+  weft_oracle_counts found = {0};
+  if (sorted->start == WEFT_NO_STATE || backward[sorted->start] == INFINITY) {
+    found.deletions = table.length;
+  } else {
+    TRY(count_edits(&table));
+    TRY(trace_path(&table, paths, &found));
+    found.tokens = count_tokens(sorted);
+  }
+  TRY(weft_paths_union(ctx, paths, path));
+  found.frames = count_tokens(*path);
+  GIVE_RESULT(counts, found);
+  report_phase(ctx, "oracle", started);
+  return WEFT_OK;
+}
