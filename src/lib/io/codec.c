@@ -64,6 +64,10 @@ weft_status check_fits_table(weft_context *ctx, const codec *form, const specifi
 
 weft_status codec_encode(weft_context *ctx, const codec *form, const write_state *state,
                          const void *object, weft_text **out) {
+  if (form == &text_codec) {
+    *out = weft_retain(object);
+    return WEFT_OK;
+  }
   OWNED output *bytes = NULL;
   TRY(output_open_memory(ctx, &bytes));
   TRY(form->write(bytes, state, object));
