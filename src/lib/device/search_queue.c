@@ -3,9 +3,12 @@
 #include <stdio.h>
 
 #include "base/context.h"
+#include "base/threads.h"
 
 /* While one lane's thread copies, the others' launches keep the GPU full. */
 enum { LANES_PER_GPU = 4 };
+/* What a channel usually holds, and as much again for buffers that grow. */
+#define CHANNEL_BYTES ((int64_t)12 << 20)
 /* Under "auto", a GPU without this much beside the graph is left to whoever is using it. */
 #define WORKING_BYTES ((int64_t)2 << 30)
 
@@ -16,6 +19,7 @@ typedef struct {
   searcher *search;
   search_request **requests; /* by channel; NULL where it is free */
   int busy;
+  bool holds_memory;
   bool has_thread;
   pthread_t thread;
 } lane;
@@ -23,14 +27,19 @@ typedef struct {
 struct search_queue {
   object_header base;
   weft_context *ctx;
-  search_settings settings;
-  const search_graph *graph;
-  int batch_size;
+  search_plan plan; /* retains its graph and layer */
+  int num_slots;
+  searcher *holders[MAX_GPUS];
+  atomic_uint next_holder;
   pthread_mutex_t lock;
   pthread_cond_t has_work;
   pthread_cond_t has_news;
   search_request *oldest;
   search_request *newest;
+  int64_t unfinished;         /* waiting or on a GPU */
+  int busy_by_slot[MAX_GPUS]; /* channels */
+  int lanes_with_memory;
+  bool has_loner; /* on a GPU */
   gpu_state gpus;
   bool is_closing;
   bool has_starter;
@@ -65,33 +74,85 @@ static search_request *take(search_queue *queue, search_request *request) {
   return request;
 }
 
+/* Puts a request first in line again. It keeps the queue's reference. */
+static void retry_alone(search_queue *queue, search_request *request) {
+  request->runs_alone = true;
+  request->state = REQUEST_WAITING;
+  request->next = queue->oldest;
+  queue->oldest = request;
+  if (!queue->newest) queue->newest = request;
+}
+
 static void complete(lane *self, int channel, weft_status status) {
+  search_queue *queue = self->queue;
+  searcher *search = self->search;
   search_request *request = self->requests[channel];
   request->status = status;
   if (status != WEFT_OK) {
-    snprintf(request->error.message, sizeof request->error.message, "%s",
-             weft_error(self->search->ctx));
+    snprintf(request->error.message, sizeof request->error.message, "%s", weft_error(search->ctx));
   }
-  self->search->tasks[channel].is_busy = false;
+  search->tasks[channel].is_busy = false;
   self->requests[channel] = NULL;
   self->busy--;
-  pthread_mutex_lock(&self->queue->lock);
-  request->state = REQUEST_DONE;
-  pthread_mutex_unlock(&self->queue->lock);
-  weft_release(request);
+  /* Under "auto" the CPU takes it. */
+  const bool tries_again = status == WEFT_ERROR_MEMORY && !request->runs_alone &&
+                           weft_context_device(search->ctx) == WEFT_DEVICE_CUDA;
+  if (status == WEFT_OK) device_count_entries(search->ctx, &search->gpu, 1);
+  if (tries_again) report_count(search->ctx, "utterances_retried_alone", 1);
+  pthread_mutex_lock(&queue->lock);
+  queue->busy_by_slot[search->gpu.slot]--;
+  if (tries_again || request->runs_alone) pthread_cond_broadcast(&queue->has_work);
+  if (request->runs_alone) queue->has_loner = false;
+  if (tries_again) {
+    retry_alone(queue, request);
+  } else {
+    request->state = REQUEST_DONE;
+    queue->unfinished--;
+  }
+  pthread_mutex_unlock(&queue->lock);
+  if (!tries_again) weft_release(request);
+}
+
+/* Each GPU takes no more than an even share, so that a short table reaches them all. */
+static bool may_take(const lane *self) {
+  const search_queue *queue = self->queue;
+  if (!queue->oldest || queue->gpus != GPUS_RUNNING || queue->has_loner) return false;
+  if (queue->oldest->runs_alone) return queue->lanes_with_memory == 0;
+  return (int64_t)queue->busy_by_slot[self->search->gpu.slot] * queue->num_slots <
+         queue->unfinished;
+}
+
+static void fill_channels(lane *self) {
+  search_queue *queue = self->queue;
+  for (int channel = 0; channel < self->search->num_channels && may_take(self); channel++) {
+    if (self->requests[channel]) continue;
+    self->requests[channel] = take(queue, queue->oldest);
+    self->busy++;
+    queue->busy_by_slot[self->search->gpu.slot]++;
+    queue->has_loner = self->requests[channel]->runs_alone;
+    queue->lanes_with_memory += !self->holds_memory;
+    self->holds_memory = true;
+  }
+}
+
+/* An idle lane keeps its buffers, unless a request waits to have all memory to itself. */
+static void make_way(lane *self) {
+  search_queue *queue = self->queue;
+  if (self->busy > 0 || !self->holds_memory || !queue->oldest || !queue->oldest->runs_alone) return;
+  searcher_trim(self->search);
+  self->holds_memory = false;
+  queue->lanes_with_memory--;
 }
 
 /* Fills the free channels, and waits if all stay free. False once the queue closes. */
 static bool take_work(lane *self) {
   search_queue *queue = self->queue;
   pthread_mutex_lock(&queue->lock);
-  while (!queue->is_closing && self->busy == 0 && !(queue->oldest && queue->gpus == GPUS_RUNNING)) {
+  while (!queue->is_closing) {
+    make_way(self);
+    fill_channels(self);
+    if (self->busy > 0) break;
     pthread_cond_wait(&queue->has_work, &queue->lock);
-  }
-  for (int channel = 0; channel < self->search->num_channels && queue->oldest; channel++) {
-    if (self->requests[channel]) continue;
-    self->requests[channel] = take(queue, queue->oldest);
-    self->busy++;
   }
   const bool goes_on = !queue->is_closing;
   pthread_mutex_unlock(&queue->lock);
@@ -103,7 +164,7 @@ static void begin_new_requests(lane *self) {
     const search_request *request = self->requests[channel];
     if (!request || self->search->tasks[channel].is_busy) continue;
     const weft_status status = searcher_begin(self->search, channel, request->graph);
-    searcher_assign(self->search, channel, request->scores, GOAL_FINISH);
+    searcher_assign(self->search, channel, request->scores, request->blank_scores, GOAL_FINISH);
     if (status != WEFT_OK) complete(self, channel, status);
   }
 }
@@ -148,21 +209,45 @@ static void set_state(search_queue *queue, gpu_state state) {
   pthread_mutex_unlock(&queue->lock);
 }
 
+typedef struct {
+  weft_context *ctx;
+  search_queue *queue;
+} gpu_start;
+
+static weft_status open_holder(void *data, int64_t slot, int64_t end, int worker) {
+  (void)end;
+  (void)worker;
+  const gpu_start *start = data;
+  const search_plan *plan = &start->queue->plan;
+  searcher **holder = &start->queue->holders[slot];
+  TRY(searcher_create_holder(start->ctx, (int)slot, plan->settings, plan->graph, holder));
+  return plan->layer ? searcher_load_layer(start->ctx, *holder, plan->layer, plan->blanks)
+                     : WEFT_OK;
+}
+
+static weft_status add_lanes(weft_context *ctx, search_queue *queue, const searcher *holder) {
+  const int64_t fitting = device_room(ctx, &holder->gpu) / CHANNEL_BYTES;
+  const int channels = (int)GREATER(LESSER(fitting, queue->plan.batch_size), 1);
+  report_peak(ctx, "gpu_batch_size", channels);
+  const int lanes = LESSER(channels, LANES_PER_GPU);
+  for (int index = 0; index < lanes; index++) {
+    TRY(add_lane(ctx, queue, holder, (channels + index) / lanes));
+  }
+  return WEFT_OK;
+}
+
 weft_status search_queue_start(weft_context *ctx, search_queue *queue) {
-  const int lanes = LESSER(queue->batch_size, LANES_PER_GPU);
-  for (int slot = 0; slot < device_slots(ctx); slot++) {
-    OWNED searcher *holder = NULL;
-    TRY(searcher_create_holder(ctx, slot, queue->settings, queue->graph, &holder));
-    for (int index = 0; index < lanes; index++) {
-      TRY(add_lane(ctx, queue, holder, (queue->batch_size + index) / lanes));
-    }
+  queue->num_slots = device_slots(ctx);
+  TRY(parallel_for(ctx, queue->num_slots, 1, open_holder, &(gpu_start){ctx, queue}));
+  for (int slot = 0; slot < queue->num_slots; slot++) {
+    TRY(add_lanes(ctx, queue, queue->holders[slot]));
   }
   set_state(queue, GPUS_RUNNING);
   return WEFT_OK;
 }
 
 static weft_status start_if_roomy(weft_context *ctx, search_queue *queue) {
-  const int64_t graph_bytes = queue->graph ? weft_object_bytes(queue->graph->fsa) : 0;
+  const int64_t graph_bytes = queue->plan.graph ? weft_object_bytes(queue->plan.graph->fsa) : 0;
   const int64_t needed = 2 * graph_bytes + WORKING_BYTES;
   gpu_handle gpu;
   TRY(device_open(ctx, 0, &gpu));
@@ -192,15 +277,16 @@ void search_queue_try_start(search_queue *queue) {
   pthread_mutex_unlock(&queue->lock);
 }
 
-const searcher *search_queue_holder(const search_queue *queue) {
-  return queue->lanes[0].search->holder;
+const searcher *search_queue_next_holder(search_queue *queue) {
+  return queue->holders[atomic_fetch_add(&queue->next_holder, 1) % queue->num_slots];
 }
 
 void search_queue_add(search_queue *queue, search_request *request) {
   pthread_mutex_lock(&queue->lock);
   *(queue->newest ? &queue->newest->next : &queue->oldest) = weft_retain(request);
   queue->newest = request;
-  pthread_cond_signal(&queue->has_work);
+  queue->unfinished++;
+  pthread_cond_broadcast(&queue->has_work);
   pthread_mutex_unlock(&queue->lock);
 }
 
@@ -211,7 +297,10 @@ bool search_queue_wait(search_queue *queue, search_request *request, bool is_pat
     pthread_cond_wait(&queue->has_news, &queue->lock);
   }
   const bool is_done = request->state == REQUEST_DONE;
-  if (!is_done) weft_release(take(queue, request));
+  if (!is_done) {
+    weft_release(take(queue, request));
+    queue->unfinished--;
+  }
   pthread_mutex_unlock(&queue->lock);
   return is_done;
 }
@@ -233,23 +322,26 @@ static void close_queue(void *self) {
   while (queue->oldest) {
     weft_release(take(queue, queue->oldest));
   }
-  weft_release(queue->graph);
+  for (int slot = 0; slot < queue->num_slots; slot++) {
+    weft_release(queue->holders[slot]);
+  }
+  weft_release(queue->plan.graph);
+  weft_release(queue->plan.layer);
   weft_context_destroy(queue->ctx);
   pthread_cond_destroy(&queue->has_work);
   pthread_cond_destroy(&queue->has_news);
   pthread_mutex_destroy(&queue->lock);
 }
 
-weft_status search_queue_create(weft_context *ctx, search_settings settings,
-                                const search_graph *graph, int batch_size, search_queue **out) {
+weft_status search_queue_create(weft_context *ctx, const search_plan *plan, search_queue **out) {
   OWNED search_queue *queue = NULL;
   TRY(OBJECT_CREATE(ctx, queue, close_queue));
   pthread_mutex_init(&queue->lock, NULL);
   pthread_cond_init(&queue->has_work, NULL);
   pthread_cond_init(&queue->has_news, NULL);
-  queue->settings = settings;
-  queue->graph = weft_retain(graph);
-  queue->batch_size = batch_size;
+  queue->plan = *plan;
+  weft_retain(plan->graph);
+  weft_retain(plan->layer);
   queue->ctx = weft_context_fork(ctx);
   if (!queue->ctx) return FAIL(ctx, WEFT_ERROR_MEMORY, "out of memory");
   *out = weft_retain(queue);

@@ -6,11 +6,13 @@
 #define WEFT_DEVICE_SEARCH_TABLE_H
 
 #include "device/plugin.h"
+#include "search/frame_rule.h"
 #include "search/outcome.h"
 #include "weft/fsa.h"
 
 typedef struct gpu_searcher gpu_searcher;
 typedef struct gpu_search_graph gpu_search_graph;
+typedef struct gpu_output_layer gpu_output_layer;
 
 /* The arrays of a search_graph. */
 typedef struct {
@@ -24,6 +26,13 @@ typedef struct {
   const int32_t *label_map; /* or NULL */
 } search_graph_arrays;
 
+typedef struct {
+  layer_shape shape;
+  const float *weights;
+  blank_rule blanks;
+  void *cublas; /* from dlopen */
+} output_layer_arrays;
+
 /* What follows the last row: as beam_trace, or as beam_finish. */
 typedef enum { GOAL_TRACE, GOAL_FINISH } search_goal;
 
@@ -32,7 +41,8 @@ typedef struct {
   bool is_busy;
   bool begins; /* a new utterance */
   const gpu_search_graph *graph;
-  const float *scores;
+  const float *scores; /* hidden states, if the step has an output layer */
+  float *blank_scores; /* if that layer skips blanks, gets one for each row that is reached */
   int32_t rows;
   int32_t columns;
   search_goal goal;
@@ -40,6 +50,7 @@ typedef struct {
   gpu_error error;
   int64_t num_links;
   search_facts facts;
+  bool is_in_blanks;
 } channel_task;
 
 /* One thread uses a searcher at a time. `error` must outlive it, and gets all its failures. */
@@ -51,8 +62,14 @@ typedef struct gpu_search_table {
   weft_status (*upload)(gpu_searcher *owner, const search_graph_arrays *arrays,
                         gpu_search_graph **out);
   void (*free_graph)(gpu_search_graph *graph);
-  /* Takes a task for each channel. */
-  weft_status (*step)(gpu_searcher *searcher, channel_task *tasks);
+  /* The same holds for an output layer. */
+  weft_status (*upload_layer)(gpu_searcher *owner, const output_layer_arrays *arrays,
+                              gpu_output_layer **out);
+  void (*free_layer)(gpu_searcher *owner, gpu_output_layer *layer);
+  /* Takes a task for each channel. `layer` may be NULL, and is the same at every step. */
+  weft_status (*step)(gpu_searcher *searcher, gpu_output_layer *layer, channel_task *tasks);
+  /* Gives back the GPU memory of a searcher that has no utterance. */
+  void (*trim)(gpu_searcher *searcher);
   /* Copies the links of a task that is done. */
   weft_status (*fetch)(gpu_searcher *searcher, int channel, lattice_link *links);
   /* The most that the GPU's pool has held, less `graph`, which may be NULL. */

@@ -2,15 +2,21 @@
 
 #include "base/context.h"
 
-static void close_searcher(void *object) {
-  searcher *self = object;
+static void free_own_graphs(searcher *self) {
   for (int channel = 0; channel < self->num_channels; channel++) {
     self->table->free_graph(self->own_graphs[channel]);
+    self->own_graphs[channel] = NULL;
   }
+}
+
+static void close_searcher(void *object) {
+  searcher *self = object;
+  free_own_graphs(self);
   if (self->handle && self->holder == self) {
     report_peak(self->ctx, "gpu_memory_bytes",
                 self->table->peak_bytes(self->handle, self->shared_graph));
     self->table->free_graph(self->shared_graph);
+    self->table->free_layer(self->handle, self->layer);
   }
   if (self->handle) self->table->close(self->handle);
   if (self->holder != self) weft_release(self->holder);
@@ -61,6 +67,17 @@ weft_status searcher_create_holder(weft_context *ctx, int slot, search_settings 
   return WEFT_OK;
 }
 
+weft_status searcher_load_layer(weft_context *ctx, searcher *holder, const output_layer *layer,
+                                blank_rule blanks) {
+  const double started = clock_seconds();
+  output_layer_arrays arrays = {.shape = layer->shape, .weights = layer->weights, .blanks = blanks};
+  TRY(cublas_open(ctx, &arrays.cublas));
+  TRY(device_result(ctx, holder->table->upload_layer(holder->handle, &arrays, &holder->layer),
+                    &holder->error));
+  report_phase(ctx, "upload_output_layer", started);
+  return WEFT_OK;
+}
+
 weft_status searcher_create(weft_context *ctx, const searcher *holder, int channels,
                             searcher **out) {
   OWNED searcher *self = NULL;
@@ -87,18 +104,26 @@ weft_status searcher_begin(searcher *self, int channel, const search_graph *grap
   return WEFT_OK;
 }
 
-void searcher_assign(searcher *self, int channel, const weft_matrix *scores, search_goal goal) {
+void searcher_assign(searcher *self, int channel, const weft_matrix *scores, float *blank_scores,
+                     search_goal goal) {
   channel_task *task = &self->tasks[channel];
   task->is_busy = true;
   task->scores = scores ? scores->data : NULL;
   task->rows = scores ? scores->rows : 0;
   task->columns = scores ? scores->columns : 0;
+  task->blank_scores = blank_scores;
   task->goal = goal;
   task->status = WEFT_OK;
 }
 
 weft_status searcher_step(searcher *self) {
-  return device_result(self->ctx, self->table->step(self->handle, self->tasks), &self->error);
+  const weft_status status = self->table->step(self->handle, self->holder->layer, self->tasks);
+  return device_result(self->ctx, status, &self->error);
+}
+
+void searcher_trim(searcher *self) {
+  free_own_graphs(self);
+  self->table->trim(self->handle);
 }
 
 weft_status searcher_collect(searcher *self, int channel, arena *memory, link_vec *links,

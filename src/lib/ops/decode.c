@@ -10,6 +10,8 @@
 #define GRAPH_BYTES_PER_SECOND 1.5e9
 /* A first guess at one thread's time for a frame, from the arcs that a usual beam looks at. */
 #define SECONDS_PER_ARC 12e-9
+/* The same for each weight of an output layer. */
+#define SECONDS_PER_WEIGHT 40e-12
 enum { USUAL_ARCS_PER_FRAME = 25000, FRAMES_OF_THE_GUESS = 200 };
 
 struct weft_decoding {
@@ -41,7 +43,9 @@ typedef struct {
 
 static cpu_forecast forecast(const weft_decoding *decoding) {
   weft_decoder *decoder = decoding->decoder;
-  const double guess = guessed_seconds_per_frame(decoding->request->graph->fsa->num_arcs);
+  const layer_shape layer = decoder->layer ? decoder->layer->shape : (layer_shape){0};
+  const double guess = guessed_seconds_per_frame(decoding->request->graph->fsa->num_arcs) +
+                       SECONDS_PER_WEIGHT * layer.tokens * layer.stride;
   spin_lock(&decoder->lock);
   const double per_frame = (decoder->cpu_seconds + guess * FRAMES_OF_THE_GUESS) /
                            (double)(decoder->cpu_frames + FRAMES_OF_THE_GUESS);
@@ -63,7 +67,7 @@ static void count_in(weft_decoding *decoding) {
   decoding->is_unfinished = true;
   spin_lock(&decoder->lock);
   if (decoder->unfinished++ == 0) decoder->busy_since = clock_seconds();
-  decoder->unfinished_frames += decoding->filter.searched_frames;
+  decoder->unfinished_frames += decoding->request->scores->rows;
   spin_unlock(&decoder->lock);
 }
 
@@ -74,7 +78,7 @@ static void count_out(weft_context *ctx, weft_decoding *decoding) {
   spin_lock(&decoder->lock);
   const bool is_idle = --decoder->unfinished == 0;
   const double busy_since = decoder->busy_since;
-  decoder->unfinished_frames -= decoding->filter.searched_frames;
+  decoder->unfinished_frames -= decoding->request->scores->rows;
   spin_unlock(&decoder->lock);
   if (is_idle && ctx) report_phase(ctx, "search", busy_since);
 }
@@ -95,17 +99,21 @@ weft_status weft_decoder_submit(weft_context *ctx, weft_decoder *decoder, const 
   decoding->decoder = weft_retain(decoder);
   decoding->filter = decoder_filter(decoder);
   TRY(decoder_graph(ctx, decoder, graph, &prepared));
-  TRY(filter_scores(object_arena(ctx, decoding), &decoding->filter, prepared, scores, &searched));
+  TRY(decoder_admit(object_arena(ctx, decoding), decoder, &decoding->filter, prepared, scores,
+                    &searched));
   TRY(search_request_create(ctx, prepared, searched, &decoding->request));
+  search_request *request = decoding->request;
+  TRY(decoder_blank_scores(object_arena(ctx, request), decoder, searched->rows,
+                           &request->blank_scores));
   count_in(decoding);
-  if (decoder->queue) search_queue_add(decoder->queue, decoding->request);
+  if (decoder->queue) search_queue_add(decoder->queue, request);
   consider_gpu(decoding);
   *out = weft_retain(decoding);
   return WEFT_OK;
 }
 
-static weft_status search_on_cpu(weft_context *ctx, const weft_decoding *decoding,
-                                 weft_search_end *end, weft_fsa **out) {
+static weft_status search_on_cpu(weft_context *ctx, weft_decoding *decoding, weft_search_end *end,
+                                 weft_fsa **out) {
   weft_decoder *decoder = decoding->decoder;
   const search_request *request = decoding->request;
   const double started = clock_seconds();
@@ -114,7 +122,8 @@ static weft_status search_on_cpu(weft_context *ctx, const weft_decoding *decodin
   search_outcome outcome;
   TRY(decoder_borrow_search(ctx, decoder, &search));
   TRY(beam_begin(ctx, search, request->graph));
-  TRY(beam_advance(ctx, search, request->scores));
+  TRY(decoder_advance(object_arena(ctx, decoding), decoder, &decoding->filter, request->graph,
+                      request->scores, search));
   TRY(beam_finish(ctx, search, &outcome));
   TRY(decoder_conclude(ctx, decoder, request->graph, &decoding->filter, &outcome, end, out));
   decoder_return_search(decoder, search);
@@ -127,7 +136,7 @@ static weft_status search_on_cpu(weft_context *ctx, const weft_decoding *decodin
   return WEFT_OK;
 }
 
-static weft_status search_somewhere(weft_context *ctx, const weft_decoding *decoding,
+static weft_status search_somewhere(weft_context *ctx, weft_decoding *decoding,
                                     weft_search_end *end, weft_fsa **out) {
   weft_decoder *decoder = decoding->decoder;
   search_request *request = decoding->request;
@@ -142,6 +151,8 @@ static weft_status search_somewhere(weft_context *ctx, const weft_decoding *deco
     return search_on_cpu(ctx, decoding, end, out);
   }
   TRY(device_result(ctx, request->status, &request->error));
+  TRY(decoder_follow_gpu(object_arena(ctx, decoding), decoder, &decoding->filter,
+                         request->blank_scores, request->scores->rows));
   report_count(ctx, "utterances_on_gpu", 1);
   return decoder_conclude(ctx, decoder, request->graph, &decoding->filter, &request->outcome, end,
                           out);

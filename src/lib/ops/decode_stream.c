@@ -34,7 +34,7 @@ weft_status weft_stream_create(weft_context *ctx, weft_decoder *decoder, const w
   stream->filter = decoder_filter(decoder);
   TRY(decoder_graph(ctx, decoder, graph, &stream->graph));
   if (decoder->device == WEFT_DEVICE_CUDA) {
-    TRY(searcher_create(ctx, search_queue_holder(decoder->queue), 1, &stream->on_gpu));
+    TRY(searcher_create(ctx, search_queue_next_holder(decoder->queue), 1, &stream->on_gpu));
     TRY(from_searcher(ctx, stream->on_gpu, searcher_begin(stream->on_gpu, 0, stream->graph)));
   } else {
     TRY(decoder_borrow_search(ctx, decoder, &stream->on_cpu));
@@ -45,26 +45,33 @@ weft_status weft_stream_create(weft_context *ctx, weft_decoder *decoder, const w
   return WEFT_OK;
 }
 
-static weft_status run_on_gpu(weft_stream *stream, const weft_matrix *scores, search_goal goal,
-                              search_outcome *outcome) {
+static weft_status run_on_gpu(weft_context *ctx, weft_stream *stream, const weft_matrix *rows,
+                              float *blank_scores, search_goal goal, search_outcome *outcome) {
   searcher *search = stream->on_gpu;
-  searcher_assign(search, 0, scores, goal);
+  searcher_assign(search, 0, rows, blank_scores, goal);
   while (search->tasks[0].is_busy) {
-    TRY(searcher_step(search));
+    TRY(from_searcher(ctx, search, searcher_step(search)));
   }
-  return searcher_collect(search, 0, object_arena(search->ctx, stream), &stream->gpu_links,
-                          outcome);
+  return from_searcher(
+      ctx, search,
+      searcher_collect(search, 0, object_arena(search->ctx, stream), &stream->gpu_links, outcome));
 }
 
-/* `scores` is NULL with GOAL_FINISH. */
-static weft_status run(weft_context *ctx, weft_stream *stream, const weft_matrix *scores,
-                       search_goal goal, search_outcome *outcome) {
-  if (stream->on_gpu) {
-    return from_searcher(ctx, stream->on_gpu, run_on_gpu(stream, scores, goal, outcome));
-  }
-  if (goal == GOAL_FINISH) return beam_finish(ctx, stream->on_cpu, outcome);
-  TRY(beam_advance(ctx, stream->on_cpu, scores));
-  return beam_trace(ctx, stream->on_cpu, outcome);
+static weft_status advance_on_gpu(weft_context *ctx, weft_stream *stream, const weft_matrix *rows,
+                                  search_outcome *path) {
+  SCRATCH(memory, ctx);
+  float *blank_scores;
+  TRY(decoder_blank_scores(&memory, stream->decoder, rows->rows, &blank_scores));
+  TRY(run_on_gpu(ctx, stream, rows, blank_scores, GOAL_TRACE, path));
+  return decoder_follow_gpu(object_arena(ctx, stream), stream->decoder, &stream->filter,
+                            blank_scores, rows->rows);
+}
+
+static weft_status advance_on_cpu(weft_context *ctx, weft_stream *stream, const weft_matrix *rows,
+                                  search_outcome *path) {
+  TRY(decoder_advance(object_arena(ctx, stream), stream->decoder, &stream->filter, stream->graph,
+                      rows, stream->on_cpu));
+  return beam_trace(ctx, stream->on_cpu, path);
 }
 
 /* Replaces the words from the frame on where the new best path leaves the old one. */
@@ -98,8 +105,10 @@ weft_status weft_stream_feed(weft_context *ctx, weft_stream *stream, const weft_
   OWNED const weft_matrix *searched = NULL;
   search_outcome path;
   TRY(claim(ctx, stream));
-  TRY(filter_scores(object_arena(ctx, stream), &stream->filter, stream->graph, scores, &searched));
-  TRY(run(ctx, stream, searched, GOAL_TRACE, &path));
+  TRY(decoder_admit(object_arena(ctx, stream), stream->decoder, &stream->filter, stream->graph,
+                    scores, &searched));
+  TRY(stream->on_gpu ? advance_on_gpu(ctx, stream, searched, &path)
+                     : advance_on_cpu(ctx, stream, searched, &path));
   TRY(revise_words(object_arena(ctx, stream), stream, &path));
   stream->is_open = true;
   report_phase(ctx, "search", started);
@@ -116,8 +125,10 @@ weft_status weft_stream_finish(weft_context *ctx, weft_stream *stream, weft_sear
   const double started = clock_seconds();
   search_outcome outcome;
   TRY(claim(ctx, stream));
-  TRY(run(ctx, stream, NULL, GOAL_FINISH, &outcome));
+  TRY(stream->on_gpu ? run_on_gpu(ctx, stream, NULL, NULL, GOAL_FINISH, &outcome)
+                     : beam_finish(ctx, stream->on_cpu, &outcome));
   TRY(decoder_conclude(ctx, stream->decoder, stream->graph, &stream->filter, &outcome, end, out));
+  if (stream->on_gpu) device_count_entries(ctx, &stream->on_gpu->gpu, 1);
   report_count(ctx, stream->on_gpu ? "utterances_on_gpu" : "utterances_on_cpu", 1);
   report_phase(ctx, "search", started);
   return WEFT_OK;

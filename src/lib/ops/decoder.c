@@ -19,6 +19,8 @@ static weft_status check_options(weft_context *ctx, const weft_decode_options *o
               "--batch-size must be from 1 to 65536"));
   TRY(require(ctx, options->skip_blank >= 0 && options->skip_blank <= 1,
               "--skip-blank is a probability, such as 0.999"));
+  TRY(require(ctx, options->output_layer || !options->output_bias,
+              "--output-bias goes with --output-layer"));
   TRY(require(ctx, options->blank_column >= 0, "--blank-column cannot be negative"));
   return require(ctx, options->skip_blank == 0 || !options->label_map,
                  "--skip-blank is for CTC graphs, which need no --model or --label-map");
@@ -36,10 +38,21 @@ static void close_decoder(void *self) {
   weft_decoder *decoder = self;
   weft_release(decoder->queue);
   weft_release(decoder->graph);
+  weft_release(decoder->layer);
   weft_release(decoder->options.label_map);
   for (int index = 0; index < decoder->num_idle; index++) {
     weft_release(decoder->idle[index]);
   }
+}
+
+/* What would fail every utterance fails here, once. */
+static weft_status take_output_layer(weft_context *ctx, weft_decoder *decoder) {
+  weft_decode_options *options = &decoder->options;
+  TRY(output_layer_create(ctx, options->output_layer, options->output_bias, &decoder->layer));
+  options->output_layer = options->output_bias = NULL;
+  const score_filter filter = decoder_filter(decoder);
+  if (decoder->graph) TRY(check_layer_shape(ctx, decoder->layer, &filter, decoder->graph, 0));
+  return decoder->device == WEFT_DEVICE_CUDA ? WEFT_OK : blas_open(ctx, &decoder->layer->blas);
 }
 
 weft_status weft_decoder_create(weft_context *ctx, const weft_fsa *graph,
@@ -62,9 +75,11 @@ weft_status weft_decoder_create(weft_context *ctx, const weft_fsa *graph,
   const double started = clock_seconds();
   if (graph) TRY(decoder_graph(ctx, decoder, graph, &decoder->graph));
   report_phase(ctx, "check_graph", started);
+  if (chosen.output_layer) TRY(take_output_layer(ctx, decoder));
   if (decoder->device != WEFT_DEVICE_CPU) {
-    TRY(search_queue_create(ctx, decoder->settings, decoder->graph, chosen.batch_size,
-                            &decoder->queue));
+    const search_plan plan = {decoder->settings, decoder->graph, decoder->layer,
+                              decoder_filter(decoder).blanks, chosen.batch_size};
+    TRY(search_queue_create(ctx, &plan, &decoder->queue));
   }
   if (decoder->device == WEFT_DEVICE_CUDA) TRY(search_queue_start(ctx, decoder->queue));
   decoder->has_gpu_coming = decoder->device == WEFT_DEVICE_AUTO && device_is_prepared(ctx);
@@ -82,10 +97,10 @@ weft_status decoder_graph(weft_context *ctx, const weft_decoder *decoder, const 
 
 score_filter decoder_filter(const weft_decoder *decoder) {
   const weft_decode_options *options = &decoder->options;
-  return (score_filter){.acoustic_scale = options->acoustic_scale,
-                        .columns = decoder->columns,
-                        .blank_column = options->skip_blank > 0 ? options->blank_column : -1,
-                        .blank_above = logf(options->skip_blank)};
+  return (score_filter){
+      .acoustic_scale = options->acoustic_scale,
+      .columns = decoder->columns,
+      .blanks = {options->skip_blank > 0 ? options->blank_column : -1, logf(options->skip_blank)}};
 }
 
 weft_status decoder_borrow_search(weft_context *ctx, weft_decoder *decoder, beam_search **out) {

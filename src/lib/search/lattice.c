@@ -150,7 +150,7 @@ static weft_status add_frames(assembly *work, const weft_fsa *graph, const score
       if (blank.after != begin->frame) break;
       TRY(number_frame(work, first));
       first = work->steps.count;
-      TRY(add_blank_steps(work, filter->blank_column + 1, blank.acoustic));
+      TRY(add_blank_steps(work, filter->blanks.column + 1, blank.acoustic));
     }
     TRY(add_steps(work, graph, begin, end, true));
     TRY(number_frame(work, first));

@@ -3,55 +3,87 @@
 /* Frames are numbered in 32 bits, with room for one after the last. */
 #define MOST_FRAMES ((int64_t)INT32_MAX - 2)
 
-static weft_status check_shape(weft_context *ctx, const score_filter *filter,
-                               const search_graph *graph, const weft_matrix *scores) {
-  if (filter->columns > 0 && scores->columns != filter->columns) {
-    return FAIL(ctx, WEFT_ERROR_INPUT, "the scores have %d columns, but the model has %d",
-                scores->columns, filter->columns);
+weft_status check_shape(weft_context *ctx, const score_filter *filter, const search_graph *graph,
+                        int32_t rows, int32_t columns, const char *source) {
+  if (filter->columns > 0 && columns != filter->columns) {
+    return FAIL(ctx, WEFT_ERROR_INPUT, "%s %d columns, but the model has %d", source, columns,
+                filter->columns);
   }
-  if (scores->columns < graph->columns) {
+  if (columns < graph->columns) {
     const weft_arc *arc = &graph->fsa->arcs[graph->widest_arc];
     return FAIL(ctx, WEFT_ERROR_INPUT,
-                "the scores have %d columns, but the graph needs %d: its arc from state %d to %d "
+                "%s %d columns, but the graph needs %d: its arc from state %d to %d "
                 "has the input label %d%s",
-                scores->columns, graph->columns, fsa_arc_source(graph->fsa, graph->widest_arc),
+                source, columns, graph->columns, fsa_arc_source(graph->fsa, graph->widest_arc),
                 arc->next, arc->ilabel,
                 graph->label_map ? "" : "; transition-ids need --model or --label-map");
   }
-  if (filter->blank_column >= scores->columns) {
-    return FAIL(ctx, WEFT_ERROR_INPUT, "the scores have %d columns, so blank cannot be column %d",
-                scores->columns, filter->blank_column);
+  if (filter->blanks.column >= columns) {
+    return FAIL(ctx, WEFT_ERROR_INPUT, "%s %d columns, so blank cannot be column %d", source,
+                columns, filter->blanks.column);
   }
-  if (filter->frames + scores->rows > MOST_FRAMES) {
+  if (filter->frames + rows > MOST_FRAMES) {
     return FAIL(ctx, WEFT_ERROR_LIMIT, "the utterance has more than %" PRId64 " frames",
                 MOST_FRAMES);
   }
   return WEFT_OK;
 }
 
-static weft_status check_values(weft_context *ctx, const score_filter *filter,
-                                const weft_matrix *scores) {
+weft_status check_values(weft_context *ctx, const weft_matrix *matrix, int64_t first_frame,
+                         const value_range *range) {
   enum { BLOCK = 64 };
-  const float limit = LESSER(-LEAST_COST / filter->acoustic_scale, FLT_MAX);
-  const int64_t count = (int64_t)scores->rows * scores->columns;
+  const float least = range->least;
+  const float most = range->most;
+  const float *values = matrix->data;
+  const int64_t count = (int64_t)matrix->rows * matrix->columns;
   int64_t index = 0;
   /* Blocks of a fixed size compile to vector instructions. */
   for (; index + BLOCK <= count; index += BLOCK) {
     int valid = 0;
     for (int i = 0; i < BLOCK; i++) {
-      valid += scores->data[index + i] <= limit;
+      valid += (values[index + i] >= least) & (values[index + i] <= most);
     }
     if (valid < BLOCK) break;
   }
-  while (index < count && scores->data[index] <= limit) {
+  while (index < count && values[index] >= least && values[index] <= most) {
     index++;
   }
   if (index == count) return WEFT_OK;
-  const float score = scores->data[index];
-  return FAIL(ctx, WEFT_ERROR_INPUT,
-              "frame %" PRId64 ", column %" PRId64 ": expected a log-probability, found %s",
-              filter->frames + index / scores->columns, index % scores->columns,
-              isnan(score) ? "NaN" : "a score that is infinite or too large to add up");
+  const weft_status status =
+      isnan(values[index])
+          ? FAIL(ctx, WEFT_ERROR_INPUT, "expected a %s, found NaN", range->meaning)
+          : FAIL(ctx, WEFT_ERROR_INPUT,
+                 "expected a %s, found a %s that is infinite or too large to add up",
+                 range->meaning, range->noun);
+  return error_at(ctx, status, "frame %" PRId64 ", column %" PRId64,
+                  first_frame + index / matrix->columns, index % matrix->columns);
+}
+
+/* `skipped` must have room for one more. */
+static frame_fate follow_frame(score_filter *filter, float blank_score) {
+  const frame_fate fate = next_frame_fate(filter->blanks, blank_score, &filter->is_in_blanks);
+  filter->frames++;
+  if (fate == FRAME_SKIPPED) {
+    filter->skipped.data[filter->skipped.count++] =
+        (skipped_frame){(uint32_t)filter->searched_frames, -blank_score};
+  } else {
+    filter->searched_frames++;
+  }
+  return fate;
+}
+
+weft_status follow_frames(arena *memory, score_filter *filter, const float *blank_scores,
+                          int32_t rows) {
+  if (!blank_scores) {
+    filter->frames += rows;
+    filter->searched_frames += rows;
+    return WEFT_OK;
+  }
+  TRY(VEC_RESERVE(memory, filter->skipped, rows));
+  for (int32_t row = 0; row < rows; row++) {
+    follow_frame(filter, blank_scores[row]);
+  }
+  return WEFT_OK;
 }
 
 static weft_status collapse_blanks(arena *memory, score_filter *filter, const weft_matrix *scores,
@@ -63,19 +95,14 @@ static weft_status collapse_blanks(arena *memory, score_filter *filter, const we
   kept->rows = 0;
   for (const float *row = scores->data; row < scores->data + scores->rows * columns;
        row += columns) {
-    const float blank = row[filter->blank_column];
-    const bool is_blank = blank > filter->blank_above;
-    if (is_blank && filter->is_in_blanks) {
-      const uint32_t after = (uint32_t)(filter->searched_frames + kept->rows);
-      filter->skipped.data[filter->skipped.count++] = (skipped_frame){after, -blank};
-      continue;
-    }
-    filter->is_in_blanks = is_blank;
+    const float blank = row[filter->blanks.column];
+    const frame_fate fate = follow_frame(filter, blank);
+    if (fate == FRAME_SKIPPED) continue;
     float *copy = kept->data + kept->rows++ * columns;
     for (int64_t column = 0; column < columns; column++) {
-      copy[column] = is_blank ? -INFINITY : row[column];
+      copy[column] = fate == FRAME_ONLY_BLANK ? -INFINITY : row[column];
     }
-    copy[filter->blank_column] = blank;
+    copy[filter->blanks.column] = blank;
   }
   *out = weft_retain(kept);
   return WEFT_OK;
@@ -83,14 +110,16 @@ static weft_status collapse_blanks(arena *memory, score_filter *filter, const we
 
 weft_status filter_scores(arena *memory, score_filter *filter, const search_graph *graph,
                           const weft_matrix *scores, const weft_matrix **out) {
-  if (scores->rows > 0) TRY(check_shape(memory->ctx, filter, graph, scores));
-  TRY(check_values(memory->ctx, filter, scores));
-  if (filter->blank_column >= 0 && scores->rows > 0) {
-    TRY(collapse_blanks(memory, filter, scores, out));
-  } else {
-    *out = weft_retain(scores);
+  weft_context *ctx = memory->ctx;
+  if (scores->rows > 0) {
+    TRY(check_shape(ctx, filter, graph, scores->rows, scores->columns, "the scores have"));
   }
-  filter->frames += scores->rows;
-  filter->searched_frames += (*out)->rows;
-  return WEFT_OK;
+  const value_range range = {-INFINITY, LESSER(-LEAST_COST / filter->acoustic_scale, FLT_MAX),
+                             "log-probability", "score"};
+  TRY(check_values(ctx, scores, filter->frames, &range));
+  if (filter->blanks.column >= 0 && scores->rows > 0) {
+    return collapse_blanks(memory, filter, scores, out);
+  }
+  *out = weft_retain(scores);
+  return follow_frames(memory, filter, NULL, scores->rows);
 }
