@@ -1,7 +1,7 @@
 """Fixtures for the tests that run the programs, each in a folder of its own.
 
 WEFT_BIN names the programs under test and KALDI_BIN the peer's. A test that needs something absent
-is skipped and listed; with WEFT_REQUIRE="kaldi openfst k2 gpu" (or some of these) it fails instead.
+is skipped and listed; it fails instead if WEFT_REQUIRE names that, as in "kaldi openfst gpu".
 """
 
 import os
@@ -10,6 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from tiny_corpus import write_corpus
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(os.environ.get("WEFT_BIN", ROOT / "bin"))
@@ -65,6 +66,20 @@ def need(what, is_present, remedy):
 @pytest.fixture
 def sh(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture
+def recipes(sh):
+    """Puts the recipes on the shell's PATH."""
+    sh.env["WEFT_BIN"] = str(BIN)
+    sh.env["PATH"] += f":{ROOT}/scripts"
+
+
+@pytest.fixture
+def corpus(sh, recipes):
+    write_corpus(sh)
+    yield
+    assert not list(sh.folder.rglob("pwned")), "a key or a name ran as a command"
 
 
 @pytest.fixture
