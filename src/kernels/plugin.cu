@@ -3,6 +3,7 @@
 
 #include "algorithms.cuh"
 #include "device/search_table.h"
+#include "device/training_table.h"
 #include "primitives/status.cuh"
 
 namespace {
@@ -46,6 +47,8 @@ weft_status open_gpu(int index, int64_t *free_bytes, gpu_error *error) {
 }  // namespace
 
 extern const gpu_search_table search_table;
+extern const gpu_training_table training_table;
 
-WEFT_API const gpu_plugin weft_cuda_plugin = {PLUGIN_VERSION, probe,        count_gpus,   describe,
-                                              open_gpu,       &graph_table, &search_table};
+WEFT_API const gpu_plugin weft_cuda_plugin = {PLUGIN_VERSION, probe,          count_gpus,
+                                              describe,       open_gpu,       &graph_table,
+                                              &search_table,  &training_table};

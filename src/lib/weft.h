@@ -27,6 +27,7 @@
 #include "weft/search.h"
 #include "weft/strings.h"
 #include "weft/timed.h"
+#include "weft/training.h"
 #include "weft/transcripts.h"
 #include "weft/values.h"
 

@@ -9,7 +9,7 @@
 /* A step on a GPU takes some tens of microseconds, however little it has to do. */
 enum { MOST_STEPS = 1 << 13 };
 
-static bool gpu_would_win(const weft_context *ctx, job_size size) {
+bool gpu_would_win(const weft_context *ctx, job_size size) {
   const double share = SERIAL_SHARE + (1 - SERIAL_SHARE) / weft_context_threads(ctx);
   return weft_context_device(ctx) == WEFT_DEVICE_AUTO && size.cpu_seconds * share > GPU_SECONDS &&
          size.gpu_bytes < memory_available(ctx);

@@ -10,6 +10,8 @@ typedef struct {
   int64_t gpu_bytes;
 } job_size;
 
+/* Whether "auto" is the device, and such a job pays for starting a GPU. */
+bool gpu_would_win(const weft_context *ctx, job_size size);
 /* Starts the GPU in the background if choose_gpu will want it. */
 void expect_job(weft_context *ctx, job_size size);
 

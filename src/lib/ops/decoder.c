@@ -26,14 +26,6 @@ static weft_status check_options(weft_context *ctx, const weft_decode_options *o
                  "--skip-blank is for CTC graphs, which need no --model or --label-map");
 }
 
-static int32_t count_columns(const weft_ints *label_map) {
-  int32_t last = -1;
-  for (int64_t label = 1; label < label_map->values.count; label++) {
-    last = GREATER(last, label_map->values.data[label]);
-  }
-  return last + 1;
-}
-
 static void close_decoder(void *self) {
   weft_decoder *decoder = self;
   weft_release(decoder->queue);
@@ -70,7 +62,8 @@ weft_status weft_decoder_create(weft_context *ctx, const weft_fsa *graph,
                                         .min_active = LESSER(chosen.min_active, chosen.max_active),
                                         .max_active = chosen.max_active};
   decoder->device = weft_context_device(ctx);
-  if (chosen.exact_columns && chosen.label_map) decoder->columns = count_columns(chosen.label_map);
+  if (chosen.exact_columns && chosen.label_map)
+    decoder->columns = columns_of_label_map(chosen.label_map);
   decoder->threads = weft_context_threads(ctx);
   const double started = clock_seconds();
   if (graph) TRY(decoder_graph(ctx, decoder, graph, &decoder->graph));

@@ -8,7 +8,10 @@
 #include "weft/algorithms.h"
 #include "weft/optimize.h"
 #include "weft/paths.h"
+#include "weft/queue.h"
 #include "weft/reshape.h"
+
+struct batch_runner;
 
 typedef union {
   weft_arcsort_options arcsort;
@@ -73,6 +76,11 @@ typedef struct {
   /* May be NULL. Else it makes a lattice's result from the GPU's, in place of `after_gpu`. */
   weft_status (*join_paths)(weft_context *ctx, const request *asked, const weft_fsa *shape,
                             const gpu_paths *paths, weft_fsa **out);
+
+  /* An operation on more than FSAs has only this: see ops/queue.h. It leaves its results in the
+   * tickets' tasks. */
+  weft_status (*run_tasks)(weft_context *ctx, struct batch_runner *runner,
+                           weft_ticket *const *tickets, int32_t count);
 
   bool weighs_acoustic;
   bool has_two_inputs;

@@ -1,7 +1,8 @@
 /* Each GPU has a thread which, whenever it comes free, runs its share of all that has been
  * submitted by then. So batches grow as large as the GPU is slow. */
+#include "ops/queue.h"
+
 #include "base/context.h"
-#include "ops/ticket.h"
 
 enum { MOST_ENTRIES = 4096, MOST_BATCH_BYTES = 256 << 20 };
 /* What a batch usually needs on a GPU, for each byte of its inputs. */
@@ -57,6 +58,30 @@ static void close_queue(void *self) {
   pthread_rwlock_destroy(&queue->memory_turn);
 }
 
+static weft_status create_queue(weft_context *ctx, const operation *op, bool uses_gpus,
+                                weft_queue **out) {
+  OWNED weft_queue *queue = NULL;
+  TRY(OBJECT_CREATE(ctx, queue, close_queue));
+  pthread_mutex_init(&queue->lock, NULL);
+  pthread_rwlock_init(&queue->memory_turn, NULL);
+  pthread_cond_init(&queue->has_work, NULL);
+  pthread_cond_init(&queue->batch_ended, NULL);
+  queue->op = op;
+  queue->end = &queue->waiting;
+  if (uses_gpus) {
+    queue->num_slots = device_slots(ctx);
+    TRY(ALLOC_ZERO(object_arena(ctx, queue), queue->slots, queue->num_slots));
+    queue->ctx = weft_context_fork(ctx);
+    if (!queue->ctx) return FAIL(ctx, WEFT_ERROR_MEMORY, "out of memory");
+  }
+  *out = weft_retain(queue);
+  return WEFT_OK;
+}
+
+weft_status queue_create_on_gpus(weft_context *ctx, const operation *op, weft_queue **out) {
+  return create_queue(ctx, op, true, out);
+}
+
 weft_status weft_queue_create(weft_context *ctx, weft_operation kind, const void *options,
                               weft_queue **out) {
   static const operation *const operations[] = {
@@ -76,27 +101,15 @@ weft_status weft_queue_create(weft_context *ctx, weft_operation kind, const void
     return FAIL(ctx, WEFT_ERROR_ARGUMENT, "there is no operation %d", (int)kind);
   }
   OWNED weft_queue *queue = NULL;
-  TRY(OBJECT_CREATE(ctx, queue, close_queue));
-  pthread_mutex_init(&queue->lock, NULL);
-  pthread_rwlock_init(&queue->memory_turn, NULL);
-  pthread_cond_init(&queue->has_work, NULL);
-  pthread_cond_init(&queue->batch_ended, NULL);
-  queue->op = operations[kind];
-  queue->end = &queue->waiting;
+  TRY(create_queue(ctx, operations[kind], weft_context_device(ctx) == WEFT_DEVICE_CUDA, &queue));
   TRY(queue->op->take_options(ctx, options, &queue->options));
-  if (weft_context_device(ctx) == WEFT_DEVICE_CUDA) {
-    queue->num_slots = device_slots(ctx);
-    TRY(ALLOC_ZERO(object_arena(ctx, queue), queue->slots, queue->num_slots));
-    queue->ctx = weft_context_fork(ctx);
-    if (!queue->ctx) return FAIL(ctx, WEFT_ERROR_MEMORY, "out of memory");
-  }
   *out = weft_retain(queue);
   return WEFT_OK;
 }
 
 /* An input that the ticket shares with the first of its batch goes to the GPU only once. */
 static int64_t bytes_added(const weft_ticket *ticket, const weft_ticket *first) {
-  int64_t bytes = 0;
+  int64_t bytes = ticket->task_bytes;
   for (int input = 0; input < 2; input++) {
     const weft_fsa *fsa = ticket->asked.in[input];
     if (fsa != first->asked.in[input] || !first->asked.in[1]) bytes += weft_object_bytes(fsa);
@@ -205,7 +218,7 @@ static void start_slots(weft_queue *queue) {
   }
 }
 
-static void enqueue(weft_queue *queue, weft_ticket *ticket) {
+void queue_add(weft_queue *queue, weft_ticket *ticket) {
   pthread_mutex_lock(&queue->lock);
   ticket->next = NULL;
   ticket->has_run = false;
@@ -229,12 +242,12 @@ weft_status weft_queue_submit(weft_context *ctx, weft_queue *queue, const weft_f
   OWNED weft_ticket *ticket = NULL;
   TRY(ticket_create(ctx, &asked, &ticket));
   if (op->before_gpu) TRY(op->before_gpu(ctx, &asked, &ticket->in_use));
-  enqueue(queue, ticket);
+  queue_add(queue, ticket);
   *out = weft_retain(ticket);
   return WEFT_OK;
 }
 
-static weft_status await_batch(weft_context *ctx, weft_queue *queue, const weft_ticket *ticket) {
+weft_status queue_await(weft_context *ctx, weft_queue *queue, const weft_ticket *ticket) {
   pthread_mutex_lock(&queue->lock);
   start_slots(queue);
   while (!ticket->has_run && queue->num_started > 0) {
@@ -250,9 +263,9 @@ weft_status weft_queue_wait(weft_context *ctx, weft_queue *queue, weft_ticket *t
   ticket->is_claimed = true;
   if (queue->num_slots == 0) return run_request(ctx, queue->op, &ticket->asked, out);
   for (;;) {
-    TRY(await_batch(ctx, queue, ticket));
+    TRY(queue_await(ctx, queue, ticket));
     TRY(ticket_redeem(ctx, queue->op, ticket, out));
     if (*(void **)out) return WEFT_OK;
-    enqueue(queue, ticket);
+    queue_add(queue, ticket);
   }
 }

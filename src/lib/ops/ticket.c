@@ -9,6 +9,7 @@ static void close_ticket(void *self) {
   weft_release(ticket->asked.in[0]);
   weft_release(ticket->asked.in[1]);
   weft_release(ticket->in_use);
+  weft_release(ticket->task);
   weft_release(ticket->results);
 }
 
@@ -19,6 +20,7 @@ weft_status ticket_create(weft_context *ctx, const request *asked, weft_ticket *
 }
 
 bool can_share_batch(const weft_ticket *a, const weft_ticket *b) {
+  if (a->task) return true;
   const request *first = &a->asked;
   const request *second = &b->asked;
   return first->in[0]->arc_type == second->in[0]->arc_type &&
@@ -39,6 +41,7 @@ static void forget_shared(batch_runner *runner, int input) {
 void runner_close(batch_runner *runner) {
   forget_shared(runner, 0);
   forget_shared(runner, 1);
+  weft_release(runner->kept);
   weft_release(runner->session);
 }
 
@@ -118,7 +121,8 @@ void fail_batch(weft_context *ctx, weft_status status, weft_ticket *const *ticke
 // NOLINTNEXTLINE(misc-no-recursion): each call halves the batch
 void run_batch(weft_context *ctx, const operation *op, batch_runner *runner,
                weft_ticket *const *tickets, int32_t count) {
-  const weft_status status = try_batch(ctx, op, runner, tickets, count);
+  const weft_status status = op->run_tasks ? op->run_tasks(ctx, runner, tickets, count)
+                                           : try_batch(ctx, op, runner, tickets, count);
   if (status == WEFT_OK) return;
   /* The failure may have left them half sorted. */
   forget_shared(runner, 0);

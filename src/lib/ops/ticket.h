@@ -10,6 +10,9 @@ struct weft_ticket {
   object_header base;
   request asked;    /* its inputs are retained */
   weft_fsa *in_use; /* what the GPU takes in place of the first input, or NULL */
+  /* For an operation with `run_tasks`, in place of the inputs: an object, retained. */
+  void *task;
+  int64_t task_bytes;
   bool is_claimed;
   /* The queue's, under its lock. */
   weft_ticket *next;
@@ -24,11 +27,12 @@ struct weft_ticket {
 };
 
 /* A GPU that runs batches. All zeros but for the session is a new one. */
-typedef struct {
+typedef struct batch_runner {
   device_session *session;
   /* An operand that is paired with every entry stays on the GPU. All are retained. */
   const weft_fsa *shared[2];
   device_graph *uploaded[2];
+  void *kept; /* an object that the operation keeps on this GPU between batches, or NULL */
 } batch_runner;
 
 void runner_close(batch_runner *runner);

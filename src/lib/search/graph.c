@@ -174,3 +174,11 @@ weft_status search_graph_create(weft_context *ctx, const weft_fsa *fsa, const we
   *out = weft_retain(graph);
   return WEFT_OK;
 }
+
+int32_t columns_of_label_map(const weft_ints *label_map) {
+  int32_t last = -1;
+  for (int64_t label = 1; label < label_map->values.count; label++) {
+    last = GREATER(last, label_map->values.data[label]);
+  }
+  return last + 1;
+}

@@ -24,6 +24,9 @@ typedef struct {
 weft_status search_graph_create(weft_context *ctx, const weft_fsa *fsa, const weft_ints *label_map,
                                 search_graph **out);
 
+/* How many columns the model of a label map has. */
+int32_t columns_of_label_map(const weft_ints *label_map);
+
 /* -1 if the label reads no column. */
 static inline int32_t column_of_label(const search_graph *graph, int32_t label) {
   if (!graph->label_map || label == WEFT_EPSILON) return label - 1;

@@ -1,0 +1,31 @@
+/* As many utterances as share one allocation and one series of launches. */
+#ifndef WEFT_KERNELS_TRAIN_PIECE_CUH
+#define WEFT_KERNELS_TRAIN_PIECE_CUH
+
+#include <vector>
+
+#include "device/training_table.h"
+#include "primitives/buffer.cuh"
+
+struct gpu_trellis {
+  const trellis *source;
+  trellis graph; /* points into `arrays` */
+  buffer<char> arrays;
+};
+
+struct piece {
+  const training_job *jobs; /* in the GPU's memory; all have occupancies, or none */
+  int32_t count;
+  /* Whether they have one graph and take the whole GPU together, or a block each. */
+  bool is_bundled;
+  const gpu_trellis *resident;
+  cudaEvent_t scores_ready; /* may be NULL */
+};
+
+weft_status upload_trellis(gpu_lane &lane, const trellis &graph, gpu_trellis &out);
+/* What an utterance of so many frames takes. */
+int64_t working_bytes(const training_job &job, int64_t frames);
+/* Queues the work. If memory is short, it fails before it has queued any. */
+weft_status run_piece(gpu_lane &lane, const piece &work);
+
+#endif

@@ -1,0 +1,18 @@
+/* The library's side of forward-backward in the plug-in. */
+#ifndef WEFT_DEVICE_TRAINING_H
+#define WEFT_DEVICE_TRAINING_H
+
+#include "device/graph.h"
+#include "device/training_table.h"
+#include "train/trellis.h"
+
+/* An object. One thread uses it at a time. */
+typedef struct gpu_trainer gpu_trainer;
+
+/* Keeps `shared` on the session's GPU, unless it is NULL. */
+weft_status trainer_create(weft_context *ctx, device_session *session, const trellis_object *shared,
+                           gpu_trainer **out);
+/* Sets the batch's resident graph. */
+weft_status trainer_run(weft_context *ctx, gpu_trainer *trainer, training_batch batch);
+
+#endif
