@@ -30,6 +30,7 @@ typedef struct {
   distance_plan plan;
   double *distances;
   int64_t *last_arcs;
+  int32_t *last_states; /* the sources of those arcs, once the detours are listed */
   entering_arcs entering;
   int64_t *first_detours; /* by state; 0 until they are listed */
   VEC(detour) detours;    /* each list rises, and ends in an infinite one */
@@ -71,6 +72,7 @@ static weft_status list_detours(search *work, int32_t state) {
     const int64_t arc = entering->arcs[i];
     const int32_t source = entering->sources[i];
     const double cost = work->distances[source] + planned_arc_cost(&work->plan, arc);
+    if (arc == work->last_arcs[state]) work->last_states[state] = source;
     if (arc == work->last_arcs[state] || cost == INFINITY) continue;
     const double extra = GREATER(cost - work->distances[state], 0);
     TRY(VEC_PUSH(work->memory, work->detours, (detour){extra, arc, source}));
@@ -110,7 +112,7 @@ static weft_status walk(search *work, candidate from, detour way) {
     TRY(VEC_PUSH(work->memory, work->suffixes, end));
     TRY(offer_detour(work, index));
     way.slot = work->last_arcs[state];
-    if (way.slot != NONE) state = fsa_arc_source(work->plan.fsa, way.slot);
+    if (way.slot != NONE) state = work->last_states[state];
   }
   for (; index != 0; index = work->suffixes.data[index].rest) {
     TRY(paths_add_slot(work->paths, work->suffixes.data[index].slot));
@@ -132,6 +134,7 @@ weft_status algo_nbest(weft_context *ctx, const weft_fsa *in, const weft_nbest_o
   TRY(forward_distances(&work.plan, &work.distances, &work.last_arcs));
   TRY(find_entering_arcs(&memory, in, work.plan.useful, &work.entering));
   TRY(ALLOC_ZERO(&memory, work.first_detours, in->num_states));
+  TRY(ALLOC(&memory, work.last_states, in->num_states));
   TRY(list_endings(&work));
   TRY(VEC_PUSH(&memory, work.suffixes, (suffix){0, NONE, 0, NONE, EMPTY_OUTPUT}));
   TRY(offer_detour(&work, 0));

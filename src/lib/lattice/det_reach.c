@@ -1,73 +1,92 @@
 #include "lattice/det_reach.h"
 
-#include "base/heap.h"
 #include "lattice/word_paths.h"
 
 enum { NO_MEMBER = -1 };
 
 typedef struct best_way {
-  double cost; /* scaled; INFINITY unless the state is open */
   double graph;
   double acoustic;
-  int64_t arc;    /* the last, or NO_SLOT */
-  int32_t before; /* the state that it leaves, or ~(the source's member) */
-  int32_t length; /* in tokens */
+  const int32_t *tokens; /* of the last arc */
+  int32_t num_tokens;
+  int32_t before; /* the state that this arc leaves, or ~(the source's member) */
+  int32_t length; /* of all its tokens */
   int32_t member; /* of the new subset, once the state is settled; or NO_MEMBER */
 } best_way;
 
-#define IS_LOWER(a, b) ((a) < (b))
-DEFINE_HEAP(open_states, int32_t, IS_LOWER)
+/* An arc as closures need it: a state lies in many. */
+typedef struct wordless_arc {
+  float graph;
+  float acoustic;
+  const int32_t *tokens;
+  int32_t num_tokens;
+  int32_t next;
+} wordless_arc;
+
+typedef struct state_facts {
+  int64_t first_arc;
+  bool is_member; /* a path may go on from it with a word, or end in it */
+} state_facts;
+
+static inline wordless_arc without_word(const weft_fsa *fsa, int64_t index) {
+  int32_t count;
+  const int32_t *tokens = slot_tokens(fsa, index, &count);
+  const float acoustic = fsa->acoustic ? fsa->acoustic[index] : 0;
+  return (wordless_arc){fsa->arcs[index].cost, acoustic, tokens, count, fsa->arcs[index].next};
+}
 
 weft_status reach_begin(subset_maker *maker) {
-  const int32_t num_states = maker->plan->fsa->num_states;
-  TRY(ALLOC(maker->memory, maker->ways, num_states));
-  TRY(ALLOC(maker->memory, maker->open, num_states));
-  for (int32_t state = 0; state < num_states; state++) {
-    maker->ways[state].cost = INFINITY;
+  const weft_fsa *fsa = maker->plan->fsa;
+  TRY(ALLOC(maker->memory, maker->ways, fsa->num_states));
+  TRY(ALLOC(maker->memory, maker->arcs, fsa->num_arcs));
+  TRY(ALLOC(maker->memory, maker->facts, (int64_t)fsa->num_states + 1));
+  TRY(open_begin(maker->memory, fsa->num_states, &maker->open));
+  int64_t count = 0;
+  for (int32_t state = 0; state < fsa->num_states; state++) {
+    state_facts facts = {count, fsa->finals[state] != INFINITY};
+    for (int64_t index = fsa->offsets[state]; index < fsa->offsets[state + 1]; index++) {
+      const weft_arc *arc = &fsa->arcs[index];
+      if (planned_arc_cost(maker->plan, index) + maker->backward[arc->next] == INFINITY) continue;
+      maker->arcs[count] = without_word(fsa, index);
+      count += arc->olabel == WEFT_EPSILON;
+      facts.is_member |= arc->olabel != WEFT_EPSILON;
+    }
+    maker->facts[state] = facts;
   }
+  maker->facts[fsa->num_states].first_arc = count;
   return VEC_RESERVE(maker->memory, maker->tokens, 1);
 }
 
-/* `way` holds all but what its arc adds. Of ways that tie, the lower graph cost wins, and then the
- * first. */
-static inline void offer(subset_maker *maker, int32_t state, best_way way) {
-  const weft_fsa *fsa = maker->plan->fsa;
-  if (way.arc != NO_SLOT) {
-    int32_t count;
-    slot_tokens(fsa, way.arc, &count);
-    way.length += count;
-    way.graph += fsa->arcs[way.arc].cost;
-    way.acoustic += fsa->acoustic ? fsa->acoustic[way.arc] : 0;
+/* Of ways that tie, the lower graph cost wins, and then the first. */
+static inline void offer(subset_maker *maker, word_weight so_far, int32_t before,
+                         wordless_arc arc) {
+  const double graph = so_far.graph + arc.graph;
+  const double acoustic = so_far.acoustic + arc.acoustic;
+  best_way *known = &maker->ways[arc.next];
+  if (open_has(&maker->open, arc.next)) {
+    const double cost = scaled_weight(maker->plan->scales, graph, acoustic);
+    const double rival = scaled_weight(maker->plan->scales, known->graph, known->acoustic);
+    if (cost > rival || (cost == rival && graph >= known->graph)) return;
+  } else {
+    open_add(&maker->open, arc.next);
   }
-  way.cost = scaled_weight(maker->plan->scales, way.graph, way.acoustic);
-  best_way *known = &maker->ways[state];
-  if (known->cost == INFINITY) open_states_push(maker->open, &maker->num_open, state);
-  if (way.cost < known->cost || (way.cost == known->cost && way.graph < known->graph)) *known = way;
+  const int32_t length = so_far.length + arc.num_tokens;
+  *known = (best_way){graph, acoustic, arc.tokens, arc.num_tokens, before, length, NO_MEMBER};
 }
 
 void reach_from(subset_maker *maker, const word_subset *source, int32_t member, int64_t arc) {
   const subset_member *from = &source->members[member];
-  const word_weight *owed = &from->owed;
-  const best_way way = {0, owed->graph, owed->acoustic, arc, ~member, owed->length, NO_MEMBER};
-  offer(maker, arc == NO_SLOT ? from->state : maker->plan->fsa->arcs[arc].next, way);
+  const wordless_arc staying = {.next = from->state};
+  offer(maker, from->owed, ~member, arc == NO_SLOT ? staying : without_word(maker->plan->fsa, arc));
 }
 
-/* Returns whether a path may go on from the state with a word, or end in it. */
-static inline bool follow_wordless_arcs(subset_maker *maker, int32_t state) {
-  const weft_fsa *fsa = maker->plan->fsa;
-  const best_way here = maker->ways[state];
-  bool is_member = fsa->finals[state] != INFINITY;
-  for (int64_t arc = fsa->offsets[state]; arc < fsa->offsets[state + 1]; arc++) {
-    const int32_t next = fsa->arcs[arc].next;
-    if (planned_arc_cost(maker->plan, arc) + maker->backward[next] == INFINITY) continue;
-    if (fsa->arcs[arc].olabel != WEFT_EPSILON) {
-      is_member = true;
-      continue;
-    }
-    offer(maker, next,
-          (best_way){0, here.graph, here.acoustic, arc, state, here.length, NO_MEMBER});
+static inline void follow_wordless_arcs(subset_maker *maker, int32_t state) {
+  const best_way *here = &maker->ways[state];
+  const word_weight so_far = {here->graph, here->acoustic, 0, here->length};
+  const int64_t end = maker->facts[state + 1].first_arc;
+  for (int64_t index = maker->facts[state].first_arc; index < end; index++) {
+    offer(maker, so_far, state, maker->arcs[index]);
   }
-  return is_member;
 }
 
 /* Walks back until it meets a string that is spelled out already. */
@@ -75,11 +94,8 @@ static void spell(const subset_maker *maker, const word_subset *source, const be
                   int32_t *string) {
   int32_t length = way->length;
   for (;;) {
-    int32_t count = 0;
-    const int32_t *tokens =
-        way->arc == NO_SLOT ? NULL : slot_tokens(maker->plan->fsa, way->arc, &count);
-    while (count > 0) {
-      string[--length] = tokens[--count];
+    for (int32_t count = way->num_tokens; count > 0;) {
+      string[--length] = way->tokens[--count];
     }
     if (way->before < 0) break;
     way = &maker->ways[way->before];
@@ -107,12 +123,11 @@ static weft_status add_member(subset_maker *maker, const word_subset *source, in
 weft_status reach_subset(subset_maker *maker, const word_subset *source, subset_kind kind,
                          word_subset *out) {
   maker->members.count = maker->tokens.count = 0;
-  while (maker->num_open > 0) {
-    const int32_t state = open_states_pop(maker->open, &maker->num_open);
-    maker->ways[state].cost = INFINITY;
-    if (kind == SUBSET_KERNEL || follow_wordless_arcs(maker, state)) {
+  while (maker->open.count > 0) {
+    const int32_t state = open_take(&maker->open);
+    if (kind == SUBSET_CLOSURE) follow_wordless_arcs(maker, state);
+    if (kind == SUBSET_KERNEL || maker->facts[state].is_member)
       TRY(add_member(maker, source, state));
-    }
   }
   *out = (word_subset){maker->members.data, maker->tokens.data, maker->tokens.count,
                        (int32_t)maker->members.count};

@@ -3,6 +3,7 @@
 #define WEFT_LATTICE_DET_REACH_H
 
 #include "algo/distance.h"
+#include "lattice/det_open.h"
 #include "lattice/det_subsets.h"
 
 enum { NO_SLOT = -1 };
@@ -12,10 +13,11 @@ typedef struct {
   arena *memory;
   const distance_plan *plan; /* of a top-sorted FSA */
   const double *backward;
-  int64_t max_bytes;     /* a larger subset fails with WEFT_ERROR_LIMIT, and no message */
-  struct best_way *ways; /* by state */
-  int32_t *open;         /* a heap of the states that are reached and not yet settled */
-  int64_t num_open;
+  int64_t max_bytes;         /* a larger subset fails with WEFT_ERROR_LIMIT, and no message */
+  struct best_way *ways;     /* by state */
+  struct wordless_arc *arcs; /* those without a word that lead on to a final state */
+  struct state_facts *facts; /* one more than the states */
+  open_states open;          /* reached, and not yet settled */
   VEC(subset_member) members;
   VEC(int32_t) tokens;
 } subset_maker;
