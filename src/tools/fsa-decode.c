@@ -14,17 +14,11 @@ static const char usage[] =
 static weft_status prepare(cli_app *app, void *user) {
   decoding *job = user;
   weft_context *ctx = cli_context(app);
-  weft_ints **map = (weft_ints **)&job->options.label_map;
-  if (job->model && job->label_map) {
-    return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "give --model or --label-map, not both");
-  }
   if (!job->chunks && (job->partials || job->words)) {
     return weft_fail(ctx, WEFT_ERROR_ARGUMENT,
                      "--partials and --words go with --chunks; fsa-best-path gives transcripts");
   }
-  if (job->label_map) TRY(weft_read_label_map(ctx, job->label_map, map));
-  if (job->model) TRY(weft_read_transition_model(ctx, job->model, map));
-  job->options.exact_columns = job->model != NULL;
+  TRY(read_model_files(ctx, job));
   if (!job->chunks) preview_work(app);
   return WEFT_OK;
 }
@@ -68,6 +62,8 @@ static void close_job(void *user) {
   weft_release(job->stream);
   weft_release(job->decoder);
   weft_release(job->options.label_map);
+  weft_release(job->options.output_layer);
+  weft_release(job->options.output_bias);
 }
 
 int main(int argc, char **argv) {
@@ -86,10 +82,15 @@ int main(int argc, char **argv) {
       CLI_FLOAT("acoustic-scale", &options->acoustic_scale, "Weight of the scores in the search"),
       CLI_STRING("model", &job.model, "Kaldi model whose transition-ids label the graph"),
       CLI_STRING("label-map", &job.label_map, "File of 'label column' lines"),
+      CLI_STRING("output-layer", &job.output_layer,
+                 "Take hidden states, and apply this matrix (a row a token, perhaps a last column "
+                 "of biases) and a log-softmax"),
+      CLI_STRING("output-bias", &job.output_bias, "That layer's bias, as a vector of its own"),
       CLI_FLOAT("skip-blank", &options->skip_blank,
                 "Search a run of frames as one if blank is likelier than this; 0 is off"),
       CLI_INT("blank-column", &options->blank_column, "For --skip-blank"),
-      CLI_INT("batch-size", &options->batch_size, "Utterances on a GPU at once"),
+      CLI_INT("batch-size", &options->batch_size,
+              "Utterances on each GPU at once, if memory allows"),
       CLI_BOOL("chunks", &job.chunks, "Consecutive entries with one key are one utterance"),
       CLI_STRING("partials", &job.partials, "Table for the words so far, after each chunk"),
       CLI_SYMBOLS("words", &job.words, "Symbols for those words"),

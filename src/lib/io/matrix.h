@@ -21,9 +21,9 @@ weft_status matrix_read_values(input *in, matrix_layout layout, weft_matrix **ou
 weft_status matrix_adopt(weft_context *ctx, int32_t rows, int32_t columns, float *values,
                          weft_matrix **out);
 
-/* After the binary mark. */
-weft_status matrix_read_kaldi(input *in, weft_matrix **out);
-weft_status matrix_read_npy(input *in, weft_matrix **out);
+/* With `takes_vector`, a vector is one row. The first of these begins after the binary mark. */
+weft_status matrix_read_kaldi(input *in, bool takes_vector, weft_matrix **out);
+weft_status matrix_read_npy(input *in, bool takes_vector, weft_matrix **out);
 weft_status matrix_read_text(input *in, read_state *state, weft_matrix **out);
 void matrix_write_text(output *out, const weft_matrix *matrix);
 

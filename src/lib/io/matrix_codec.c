@@ -1,22 +1,40 @@
 /* Chooses among the forms of a matrix, and cuts ranges out of one. */
 #include "base/number.h"
 #include "io/kaldi.h"
+#include "io/location.h"
 #include "io/matrix.h"
 #include "io/sniff.h"
+#include "weft/search.h"
 
 /* Segment times round to a few frames more than there are, and Kaldi lets that pass. */
 enum { SURPLUS_ROWS = 3 };
 
-static weft_status read_matrix(input *in, read_state *state, void **object) {
+static weft_status read_any_form(input *in, read_state *state, bool takes_vector, void **object) {
   bool is_kaldi;
   bool is_npy;
   TRY(input_peek(in, span_of(NPY_MAGIC), &is_npy));
   TRY(kaldi_take_mark(in, &is_kaldi));
-  if (is_npy) return matrix_read_npy(in, (weft_matrix **)object);
-  if (is_kaldi) return matrix_read_kaldi(in, (weft_matrix **)object);
+  if (is_npy) return matrix_read_npy(in, takes_vector, (weft_matrix **)object);
+  if (is_kaldi) return matrix_read_kaldi(in, takes_vector, (weft_matrix **)object);
   if (!state->in_table) TRY(refuse_empty(in));
   TRY(refuse_binary(in, state->in_table, "a matrix"));
   return matrix_read_text(in, state, (weft_matrix **)object);
+}
+
+static weft_status read_matrix(input *in, read_state *state, void **object) {
+  return read_any_form(in, state, false, object);
+}
+
+static weft_status read_vector(input *in, read_state *state, void **object) {
+  return read_any_form(in, state, true, object);
+}
+
+weft_status weft_read_output_bias(weft_context *ctx, const char *name, weft_matrix **out) {
+  static const codec vector_codec = {.noun = "vector", .read = read_vector};
+  object_source source = {.ctx = ctx, .codec = &vector_codec};
+  const weft_status status = source_read(&source, name, (void **)out);
+  source_close(&source);
+  return status;
 }
 
 static weft_status write_matrix(output *out, const write_state *state, const void *object) {

@@ -21,6 +21,12 @@ static weft_status read_plain(input *in, int value_bytes, weft_matrix **out) {
   return matrix_read_values(in, layout, out);
 }
 
+static weft_status read_vector(input *in, int value_bytes, weft_matrix **out) {
+  matrix_layout layout = {.rows = 1, .value_bytes = value_bytes};
+  TRY(kaldi_read_count(in, "a vector's length", &layout.columns));
+  return matrix_read_values(in, layout, out);
+}
+
 static weft_status read_compressed_header(input *in, compressed_header *header) {
   TRY(input_read(in, header, sizeof *header, "a matrix's header"));
   if (header->rows < 0 || header->columns < 0) {
@@ -79,7 +85,7 @@ static weft_status read_by_percentiles(input *in, weft_matrix **out) {
   return WEFT_OK;
 }
 
-weft_status matrix_read_kaldi(input *in, weft_matrix **out) {
+weft_status matrix_read_kaldi(input *in, bool takes_vector, weft_matrix **out) {
   char name[5] = {0};
   TRY(input_read(in, name, 3, "a matrix's header"));
   if (name[0] == 'C' && name[2] != ' ') TRY(input_read(in, name + 3, 1, "a matrix's header"));
@@ -88,6 +94,8 @@ weft_status matrix_read_kaldi(input *in, weft_matrix **out) {
   if (strcmp(name, "CM ") == 0) return read_by_percentiles(in, out);
   if (strcmp(name, "CM2 ") == 0) return read_linear(in, 2, out);
   if (strcmp(name, "CM3 ") == 0) return read_linear(in, 1, out);
+  if (takes_vector && strcmp(name, "FV ") == 0) return read_vector(in, sizeof(float), out);
+  if (takes_vector && strcmp(name, "DV ") == 0) return read_vector(in, sizeof(double), out);
   const bool is_vector = name[0] == sizeof(int32_t) || name[1] == 'V';
   return FAIL(in->ctx, WEFT_ERROR_INPUT, "expected a matrix, found %s",
               is_vector ? "a vector" : "another kind of Kaldi object");

@@ -45,7 +45,7 @@ static weft_status parse_type(weft_context *ctx, span type, matrix_layout *layou
 }
 
 /* A batch axis of size 1, before or after the frames, changes nothing in the order of values. */
-static bool parse_shape(span shape, matrix_layout *layout) {
+static bool parse_shape(span shape, int least_axes, matrix_layout *layout) {
   int32_t sizes[MOST_AXES];
   int axes = 0;
   const char *end = shape.data + shape.length;
@@ -56,7 +56,7 @@ static bool parse_shape(span shape, matrix_layout *layout) {
     if (sizes[axes] < 0) return false;
     at += length + (at + length < end);
   }
-  if (axes < 2) return false;
+  if (axes < least_axes) return false;
   layout->rows = 1;
   layout->columns = sizes[axes - 1];
   for (int axis = 0; axis < axes - 1; axis++) {
@@ -67,7 +67,7 @@ static bool parse_shape(span shape, matrix_layout *layout) {
   return true;
 }
 
-weft_status matrix_read_npy(input *in, weft_matrix **out) {
+weft_status matrix_read_npy(input *in, bool takes_vector, weft_matrix **out) {
   weft_context *ctx = in->ctx;
   SCRATCH(scratch, ctx);
   char *header;
@@ -80,7 +80,7 @@ weft_status matrix_read_npy(input *in, weft_matrix **out) {
   TRY(find_value(ctx, header, "shape", ")", &shape));
   matrix_layout layout = {.by_columns = span_is(order, "True")};
   TRY(parse_type(ctx, type, &layout));
-  if (!parse_shape(shape, &layout)) {
+  if (!parse_shape(shape, takes_vector ? 1 : 2, &layout)) {
     return FAIL(ctx, WEFT_ERROR_INPUT,
                 "the array's shape is (%.*s); expected (frames, columns), one utterance a file",
                 SPAN_SHOWN(shape));

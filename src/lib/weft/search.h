@@ -45,6 +45,9 @@ WEFT_API weft_status weft_read_label_map(weft_context *ctx, const char *name, we
 WEFT_API weft_status weft_read_transition_model(weft_context *ctx, const char *name,
                                                 weft_ints **out);
 
+/* A vector, as a matrix of one row: a .npy array of one axis, a Kaldi vector, or any matrix. */
+WEFT_API weft_status weft_read_output_bias(weft_context *ctx, const char *name, weft_matrix **out);
+
 /* Any number of threads may use a decoder at once, each with its own context. It takes its devices
  * from the context that created it, and must be released before that is destroyed. */
 typedef struct weft_decoder weft_decoder;

@@ -11,6 +11,8 @@ typedef struct {
   weft_decode_options options;
   const char *model;
   const char *label_map;
+  const char *output_layer;
+  const char *output_bias;
   const char *partials;
   const weft_symbols *words;
   bool chunks;
@@ -21,6 +23,8 @@ typedef struct {
   weft_stream *stream;
 } decoding;
 
+/* Reads the files that the options name. `options` owns the objects. */
+weft_status read_model_files(weft_context *ctx, decoding *job);
 /* Tells the library how much work is coming, where that shows without consuming any input. */
 void preview_work(cli_app *app);
 /* Gives the lattice that is to be written. Warns, and flags the key in the report, unless the
