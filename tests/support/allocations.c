@@ -91,9 +91,10 @@ static weft_status run(experiment *work, int64_t first, int64_t last, weft_text 
   weft_context_destroy(fresh);
   /* A caller does not release what a failed call left, so that counts as a leak. */
   if (status != WEFT_OK) return status;
-  ASSERT_OK(weft_serialize(ctx, work->result, NULL, object, bytes));
+  /* No assertion here: Check's own blocks would upset the count. */
+  status = weft_serialize(ctx, work->result, NULL, object, bytes);
   weft_release(object);
-  return WEFT_OK;
+  return status;
 }
 
 static bool is_sound(experiment *work, int64_t first, int64_t last) {

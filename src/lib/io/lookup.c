@@ -7,6 +7,7 @@
 
 typedef struct {
   void *object; /* NULL once dropped, or if it could not be read */
+  weft_status status;
   char *error;
 } kept_entry;
 
@@ -78,7 +79,7 @@ static weft_status keep_next_entry(weft_reader *reader) {
     TRY(arena_string(memory, weft_error(ctx), strlen(weft_error(ctx)), &error));
   TRY(VEC_RESERVE(memory, table->kept, 1));
   TRY(weft_symbols_add(ctx, table->keys, key, (int32_t)table->kept.count));
-  return VEC_PUSH(memory, table->kept, (kept_entry){weft_retain(object), error});
+  return VEC_PUSH(memory, table->kept, (kept_entry){weft_retain(object), status, error});
 }
 
 static kept_entry *find_kept(const lookup *table, const char *key) {
@@ -96,7 +97,7 @@ static weft_status find_in_archive(weft_reader *reader, const char *key, void **
     if (reader->finished || passed) return WEFT_OK;
     TRY(keep_next_entry(reader));
   }
-  if (entry->error) return FAIL(ctx, WEFT_ERROR_INPUT, "%s", entry->error);
+  if (entry->error) return FAIL(ctx, entry->status, "%s", entry->error);
   if (!entry->object) {
     return FAIL(ctx, WEFT_ERROR_INPUT, "%s: the option 'o' promises one lookup of %s, not two",
                 reader->in->name, key);
