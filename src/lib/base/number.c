@@ -77,6 +77,15 @@ bool parse_float(span text, float *out) {
   return true;
 }
 
+const char *decimal_comma_hint(span field) {
+  span whole;
+  int64_t digits;
+  float fraction;
+  const bool has_one = span_cut(&field, ',', &whole) && parse_int64(whole, &digits) &&
+                       field.length > 0 && is_digit(field.data[0]) && parse_float(field, &fraction);
+  return has_one ? "; write a point in place of the decimal comma" : "";
+}
+
 int format_in_c_locale(char *buffer, size_t size, const char *format, va_list arguments) {
   locale_t c_locale = newlocale(LC_ALL_MASK, "C", NULL);
   locale_t previous = uselocale(c_locale);

@@ -72,7 +72,8 @@ static weft_status explain(const section_reader *reader, row_result result, span
             "expected a log-probability, %d word%s and perhaps a back-off, found '%.*s'",
             reader->order, reader->order == 1 ? "" : "s", SPAN_SHOWN(line));
   if (result == ROW_FIELD_COUNT) return WEFT_ERROR_INPUT;
-  return error_at(ctx, WEFT_ERROR_INPUT, "'%.*s' is not a finite number", SPAN_SHOWN(field));
+  return error_at(ctx, WEFT_ERROR_INPUT, "'%.*s' is not a finite number%s", SPAN_SHOWN(field),
+                  decimal_comma_hint(field));
 }
 
 static weft_status parse_in_order(const section_reader *reader, const piece *part) {

@@ -65,10 +65,12 @@ weft_status input_array(input *in, arena *memory, void *pointer, int64_t count, 
 /* Discards the rest, so that a command's or a checksum's failure is seen. */
 weft_status input_drain(input *in);
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* At the start of a stream, skips a UTF-8 byte order mark and refuses UTF-16. */
 weft_status input_begin_text(input *in);
 /* The next line, of any length, without its LF or CRLF; `line->data` is NULL at the end. Valid
- * until the stream is next used. */
+ * until the stream is next used. A zero byte or a CR inside it is an error. */
 weft_status input_line(input *in, span *line);
 /* Whole lines with their ends, about `bytes` of them or more, and none at the end of the stream.
  * They are not counted in `line`. */

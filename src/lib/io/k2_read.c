@@ -25,8 +25,8 @@ typedef struct {
 
 static weft_status refuse(const k2_loader *load, const char *expected, span found) {
   TRY(refuse_lone_returns(load->ctx, found));
-  return FAIL(load->ctx, WEFT_ERROR_INPUT, "expected %s, found '%.*s'", expected,
-              SPAN_SHOWN(found));
+  return FAIL(load->ctx, WEFT_ERROR_INPUT, "expected %s, found '%.*s'%s", expected,
+              SPAN_SHOWN(found), decimal_comma_hint(found));
 }
 
 static weft_status parse_state(const k2_loader *load, span field, int32_t *state) {

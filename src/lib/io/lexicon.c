@@ -101,6 +101,12 @@ static weft_status take_cost(lexicon_reader *reader, span *rest, float *cost) {
   float probability = 1;
   *cost = 0;
   if (count == 0) return WEFT_OK;
+  const char *hint = decimal_comma_hint(fields[0]);
+  if (*hint && (reader->options.format != WEFT_LEXICON_PLAIN || reader->deciding_line > 0)) {
+    return FAIL(reader->in->ctx, WEFT_ERROR_INPUT,
+                "'%.*s' looks like a probability%s, or set --lexicon-format=plain",
+                SPAN_SHOWN(fields[0]), hint);
+  }
   if (reader->options.format == WEFT_LEXICON_AUTO) {
     const bool has_one = is_fraction(fields[0]) || (count > 1 && span_is(fields[0], "1"));
     reader->options.format = has_one ? WEFT_LEXICON_PROBABILITIES : WEFT_LEXICON_PLAIN;

@@ -1,24 +1,38 @@
 /* A stream as lines of text. */
 #include "io/input.h"
 
+/* Without a byte order mark, UTF-16 shows by the zero in each ASCII character. */
+static bool alternates_with_zeros(const input *in) {
+  const char *at = in->cursor;
+  return input_available(in) >= 4 && !at[0] != !at[1] && !at[0] == !at[2] && !at[1] == !at[3];
+}
+
 weft_status input_begin_text(input *in) {
   if (input_position(in) != 0) return WEFT_OK;
   bool utf8;
   bool little_endian;
   bool big_endian;
-  TRY(input_peek(in, span_of("\xef\xbb\xbf"), &utf8));
+  TRY(input_peek(in, span_of(BYTE_ORDER_MARK), &utf8));
   TRY(input_peek(in, span_of("\xff\xfe"), &little_endian));
   TRY(input_peek(in, span_of("\xfe\xff"), &big_endian));
-  if (little_endian || big_endian) {
+  if (little_endian || big_endian || alternates_with_zeros(in)) {
     return FAIL(in->ctx, WEFT_ERROR_INPUT, "the text is UTF-16; save it as UTF-8");
   }
-  if (utf8) in->cursor += 3;
+  if (utf8) in->cursor += strlen(BYTE_ORDER_MARK);
   return WEFT_OK;
 }
 
 weft_status refuse_lone_returns(weft_context *ctx, span text) {
   if (!memchr(text.data, '\r', text.length)) return WEFT_OK;
-  return FAIL(ctx, WEFT_ERROR_INPUT, "lines end in CR alone; save the text with LF or CRLF");
+  return FAIL(ctx, WEFT_ERROR_INPUT,
+              "a line ends in CR alone, or has one inside; save the text with LF or CRLF");
+}
+
+/* Either byte would otherwise become part of a word, where nobody sees it. */
+static weft_status refuse_stray_bytes(weft_context *ctx, span line) {
+  if (!memchr(line.data, '\0', line.length)) return refuse_lone_returns(ctx, line);
+  return FAIL(ctx, WEFT_ERROR_INPUT,
+              "expected text, found a zero byte, as in binary data or UTF-16");
 }
 
 /* Buffers the line that goes on at `from` bytes past the cursor, and finds how far past the cursor
@@ -51,7 +65,10 @@ weft_status input_line(input *in, span *line) {
   if (end == 0) return WEFT_OK;
   *line = count_line(in, 0, end);
   in->cursor += end;
-  return in->line == 1 ? refuse_lone_returns(in->ctx, *line) : WEFT_OK;
+  /* Files that were joined with cat each bring their mark. */
+  const size_t mark = span_starts_with(*line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+  *line = (span){line->data + mark, line->length - mark};
+  return error_at(in->ctx, refuse_stray_bytes(in->ctx, *line), "line %" PRId64, in->line);
 }
 
 weft_status input_lines(input *in, int64_t bytes, span *lines) {

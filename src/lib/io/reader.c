@@ -116,6 +116,12 @@ static weft_status skip_to_key(input *in) {
 static weft_status read_key(weft_reader *reader) {
   input *in = reader->in;
   TRY(skip_to_key(in));
+  bool has_mark;
+  TRY(input_peek(in, span_of(BYTE_ORDER_MARK), &has_mark));
+  if (has_mark) {
+    in->cursor += strlen(BYTE_ORDER_MARK);
+    TRY(skip_to_key(in));
+  }
   int64_t length = 0;
   for (;; length++) {
     TRY(input_fill(in, length + 1));

@@ -5,16 +5,17 @@
 weft_status script_next(input *in, span *key, span *location) {
   span line;
   do {
-    TRY(error_at(in->ctx, input_line(in, &line), "%s", in->name));
+    line = (span){NULL, 0};
+    const weft_status status = input_line(in, &line);
+    if (status != WEFT_OK && line.data && memchr(line.data, '\0', line.length)) {
+      return FAIL(in->ctx, status, "%s: %s; if this is an archive, name it with ark:", in->name,
+                  weft_error(in->ctx));
+    }
+    TRY(error_at(in->ctx, status, "%s", in->name));
     *key = line;
     if (!line.data) return WEFT_OK;
   } while (!span_next_field(&line, key));
   *location = span_trim(line);
-  if (memchr(key->data, '\0', key->length + line.length)) {
-    return FAIL(in->ctx, WEFT_ERROR_INPUT,
-                "%s: line %" PRId64 " holds binary data; if this is an archive, name it with ark:",
-                in->name, in->line);
-  }
   if (location->length > 0) return WEFT_OK;
   return FAIL(in->ctx, WEFT_ERROR_INPUT, "%s: line %" PRId64 ": no file follows the key '%.*s'",
               in->name, in->line, SPAN_SHOWN(*key));

@@ -88,13 +88,12 @@ static weft_status take_cost(string_reader *reader, span *line) {
   }
   line->length = (size_t)GREATER(field.data - line->data - 1, 0);
   if (parse_float(field, &reader->line.cost) && is_valid_cost(reader->line.cost)) return WEFT_OK;
-  return FAIL(reader->ctx, WEFT_ERROR_INPUT, "expected a cost at the end of the line, not '%.*s'",
-              SPAN_SHOWN(field));
+  return FAIL(reader->ctx, WEFT_ERROR_INPUT, "expected a cost at the end of the line, not '%.*s'%s",
+              SPAN_SHOWN(field), decimal_comma_hint(field));
 }
 
 static weft_status parse_line(string_reader *reader, span line) {
   const weft_string_options *options = reader->options;
-  TRY(refuse_lone_returns(reader->ctx, line));
   if (options->keys) TRY(take_key(reader, &line));
   if (options->costs) TRY(take_cost(reader, &line));
   if (!options->pairs) return parse_string(reader, WEFT_INPUT, line);
