@@ -12,7 +12,7 @@ def test_a_far_is_a_table(sh, name):
     assert sh(f"cat {name.split(':')[1]} | fsa-copy far:- far:- | fsa-print far:-") == TABLE
     joined = sh(f"fsa-concat ark:- {name} | fsa-best-path ark:-", "c\n0\n\na\n0\n\n")
     assert joined == "c 3 \na 2 \n"
-    sh(f"fsa-copy ark:- {name}")
+    sh(f"fsa-copy ark:/dev/null {name}")
     assert sh(f"fsa-print {name}") == ""
 
 

@@ -2,7 +2,8 @@
 # Install the last commit from a git URL, from the tarball and from the Debian package, delete the
 # build trees, and use each install. Run by `make install-test`, whose settings reach the builds.
 set -euo pipefail
-unset PREFIX DESTDIR LD_LIBRARY_PATH PKG_CONFIG_PATH
+unset PREFIX DESTDIR LD_LIBRARY_PATH PKG_CONFIG_PATH WEFT_BIN
+PATH=$PATH:/usr/sbin:/sbin # dpkg wants ldconfig
 
 checkout=$PWD
 built=$(realpath "$WEFT_BUILT")
@@ -109,7 +110,7 @@ rm -rf "weft-$WEFT_VERSION"
 
 echo "Installing the Debian package, under a root of its own"
 mkdir -p system/var/lib/dpkg
-dpkg=(env PATH="$PATH:/usr/sbin:/sbin" dpkg --root="$work/system" --log=/dev/null --force-not-root)
+dpkg=(dpkg --root="$work/system" --log=/dev/null --force-not-root)
 # That root has no other packages, so the dependencies are checked against this machine's.
 depends=$(dpkg-deb --field weft_*.deb Depends)
 expect 'libcjson1.*zlib1g' echo "$depends"

@@ -134,5 +134,8 @@ WEFT_API weft_status weft_writer_put_encoded(weft_writer *writer, const char *ke
 WEFT_API weft_status weft_writer_flush(weft_writer *writer);
 /* Moves the files into place. Releasing a writer without this leaves the old files as they were. */
 WEFT_API weft_status weft_writer_commit(weft_writer *writer);
+/* An unfinished output has no name, but on some file systems, such as NFS, it needs a hidden one.
+ * This removes those of the whole process. It is for the handler of a signal that ends it. */
+WEFT_API void weft_remove_temporaries(void);
 
 #endif

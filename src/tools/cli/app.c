@@ -2,10 +2,11 @@
 #include "cli/app.h"
 
 #include <ctype.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "cli/signals.h"
 
 void cli_release_at(const void *pointer) {
   const void *object;
@@ -250,15 +251,8 @@ static int run_program(cli_app *app, int argc, char **argv, void *user) {
   return conclude(app, status);
 }
 
-/* Unlike SIG_IGN, a handler is not inherited by the commands that we start. */
-static void let_write_fail(int signal_number) {
-  (void)signal_number;
-}
-
 int cli_main(int argc, char **argv, const cli_program *program, void *user) {
-  const struct sigaction on_closed_pipe = {.sa_handler = let_write_fail, .sa_flags = SA_RESTART};
-  sigaction(SIGPIPE, &on_closed_pipe, NULL);
-  sigaction(SIGXFSZ, &on_closed_pipe, NULL);
+  catch_signals();
   weft_read_options read = weft_read_defaults();
   weft_write_options write = weft_write_defaults();
   cli_app app = {.program = program,

@@ -1,6 +1,8 @@
 #include "cli/fields.h"
 
-#include <cjson/cJSON.h>
+#include <stdlib.h>
+
+#include "cli/json.h"
 
 #include "cli/cli.h"
 
@@ -16,10 +18,10 @@ weft_status cli_format_json(weft_context *ctx, const cli_field *fields, weft_tex
   for (const cli_field *field = fields; field->name && is_whole; field++) {
     is_whole = cJSON_AddItemToObjectCS(object, field->name, json_of(field));
   }
-  char *line = is_whole ? cJSON_PrintUnformatted(object) : NULL;
+  char *line = is_whole ? json_print(object, false) : NULL;
   const weft_status status = line ? weft_text_printf(ctx, text, "%s\n", line)
                                   : weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory");
-  cJSON_free(line);
+  free(line);
   cJSON_Delete(object);
   return status;
 }

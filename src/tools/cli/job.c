@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 /* Threads pay once the entries are this large, or have taken this long in all and each. */
 enum { LARGE_ENTRY_BYTES = 64 << 10 };
@@ -200,6 +201,32 @@ static weft_status refuse_to_replace_inputs(const job_run *run, const char *lost
   return WEFT_OK;
 }
 
+static bool holds_data(const char *output) {
+  char files[2 * PATH_MAX];
+  snprintf(files, sizeof files, "%s", without_specifier(output));
+  struct stat facts;
+  /* The output may be "ark,scp:archive,index". */
+  if (access(files, F_OK) != 0) files[strcspn(files, ",")] = '\0';
+  return stat(files, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0;
+}
+
+/* An empty pipe is what a stage leaves that died before its first entry. */
+static weft_status refuse_to_replace_by_nothing(const job_run *run) {
+  struct stat source;
+  if (!is_standard_input(run->input_names[run->lead]) || fstat(STDIN_FILENO, &source) != 0 ||
+      !S_ISFIFO(source.st_mode)) {
+    return WEFT_OK;
+  }
+  for (int port = 0; port < CLI_MAX_PORTS; port++) {
+    if (!run->output_names[port] || !holds_data(run->output_names[port])) continue;
+    return weft_fail(
+        run->app->ctx, WEFT_ERROR_INPUT,
+        "%s was not replaced, as the pipe brought no entries; --allow-failures replaces it",
+        run->output_names[port]);
+  }
+  return WEFT_OK;
+}
+
 static weft_status run_to_the_end(job_run *run) {
   cli_app *app = run->app;
   const cli_job *job = run->job;
@@ -220,6 +247,11 @@ static weft_status run_to_the_end(job_run *run) {
   if (app->entries_failed > 0 && !app->common.allow_failures) {
     TRY(refuse_to_replace_inputs(run, "the entries that failed; --allow-failures replaces it"));
   }
+  if (app->entries_done == 0 && !app->common.allow_failures && cli_shard_count(app) <= 1) {
+    TRY(refuse_to_replace_by_nothing(run));
+  }
+  /* A full disk must show before any output is replaced. */
+  TRY(job_flush(run));
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     if (run->writers[port]) TRY(weft_writer_commit(run->writers[port]));
   }

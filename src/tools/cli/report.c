@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "cli/json.h"
+
 /* Rises only if a field changes its meaning or goes. */
 enum { REPORT_FORMAT = 1 };
 
@@ -106,7 +108,7 @@ weft_status report_write(weft_context *ctx, report *self, int exit_status, const
   self->writer = NULL;
   pthread_mutex_lock(&self->lock);
   add_outcome(ctx, self->root, exit_status, error, seconds);
-  char *json = cJSON_Print(self->root);
+  char *json = json_print(self->root, true);
   pthread_mutex_unlock(&self->lock);
   if (!json) return weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory for the report");
   /* A run that failed for its budget still gets its report. */
@@ -114,7 +116,7 @@ weft_status report_write(weft_context *ctx, report *self, int exit_status, const
   OWNED weft_text *text = NULL;
   weft_status status = weft_text_create(ctx, &text);
   if (status == WEFT_OK) status = weft_text_printf(ctx, text, "%s\n", json);
-  cJSON_free(json);
+  free(json);
   TRY(status);
   TRY(weft_writer_put(writer, "report", text));
   return weft_writer_commit(writer);
