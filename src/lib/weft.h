@@ -9,6 +9,7 @@
 #include "weft/algorithms.h"
 #include "weft/align.h"
 #include "weft/arc_map.h"
+#include "weft/confidence.h"
 #include "weft/core.h"
 #include "weft/fsa.h"
 #include "weft/gpu.h"

@@ -1,4 +1,4 @@
-#include "cli/cli.h"
+#include "cli/text_outputs.h"
 
 static const char usage[] =
     "Write the words on the best path of each lattice or FSA and, if asked, its alignment.\n"
@@ -18,9 +18,7 @@ typedef struct {
 static weft_status choose_outputs(cli_app *app, void *user) {
   settings *set = user;
   if (set->words) set->job.outputs[0].type = WEFT_TYPE_TOKENS;
-  const bool is_table = weft_is_table(cli_argument(app, 0));
-  set->job.outputs[0].always_table = set->job.outputs[1].always_table = is_table;
-  set->write.text = !is_table;
+  cli_default_to_text(app, &set->job, 2);
   return WEFT_OK;
 }
 

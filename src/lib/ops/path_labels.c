@@ -3,6 +3,7 @@
 #include "fsa/symbols.h"
 #include "ops/carry.h"
 #include "weft/algorithms.h"
+#include "weft/confidence.h"
 
 weft_status append_slot_labels(arena *memory, const weft_fsa *path, weft_side side, int64_t slot,
                                weft_ints *labels) {
@@ -35,11 +36,9 @@ weft_status weft_path_labels(weft_context *ctx, const weft_fsa *path, weft_side 
   return WEFT_OK;
 }
 
-weft_status weft_path_symbols(weft_context *ctx, const weft_fsa *path, weft_side side,
-                              const weft_symbols *symbols, weft_tokens **out) {
-  OWNED weft_ints *labels = NULL;
+weft_status weft_label_symbols(weft_context *ctx, const weft_ints *labels,
+                               const weft_symbols *symbols, weft_tokens **out) {
   OWNED weft_tokens *names = NULL;
-  TRY(weft_path_labels(ctx, path, side, &labels));
   TRY(weft_tokens_create(ctx, &names));
   for (int64_t i = 0; i < labels->values.count; i++) {
     const char *name;
@@ -48,4 +47,11 @@ weft_status weft_path_symbols(weft_context *ctx, const weft_fsa *path, weft_side
   }
   *out = weft_retain(names);
   return WEFT_OK;
+}
+
+weft_status weft_path_symbols(weft_context *ctx, const weft_fsa *path, weft_side side,
+                              const weft_symbols *symbols, weft_tokens **out) {
+  OWNED weft_ints *labels = NULL;
+  TRY(weft_path_labels(ctx, path, side, &labels));
+  return weft_label_symbols(ctx, labels, symbols, out);
 }

@@ -1,0 +1,42 @@
+#include "fsa-ctm/origin.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+static weft_status read_in_folder(weft_context *ctx, const char *folder, const char *name,
+                                  weft_type type, void *out) {
+  char path[PATH_MAX];
+  const char *slash = *folder == '\0' || folder[strlen(folder) - 1] == '/' ? "" : "/";
+  if (snprintf(path, sizeof path, "%s%s%s", folder, slash, name) >= PATH_MAX) {
+    return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "the name of --graph is too long");
+  }
+  const weft_status status = weft_read(ctx, path, type, NULL, out);
+  if (status != WEFT_ERROR_IO) return status;
+  return weft_fail(ctx, status,
+                   "%s; --graph names a folder of fsa-make-graph, and another graph needs --words, "
+                   "--tokens and any --lexicon",
+                   weft_error(ctx));
+}
+
+weft_status read_origin(weft_context *ctx, origin *given, weft_word_times_options *options) {
+  if ((given->folder != NULL) + (given->tokens != NULL) + given->is_word_aligned != 1) {
+    return weft_fail(ctx, WEFT_ERROR_ARGUMENT,
+                     "a lattice's words do not stand beside their tokens, so give one of "
+                     "--graph=FOLDER, --tokens and --word-aligned");
+  }
+  if (given->tokens ? !given->words : given->lexicon != NULL) {
+    return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "--tokens needs --words, and --lexicon needs both");
+  }
+  weft_spellings **spellings = (weft_spellings **)&options->spellings;
+  if (given->words) TRY(weft_read(ctx, given->words, WEFT_TYPE_SYMBOLS, NULL, &options->words));
+  if (given->tokens) {
+    given->graph_options.lexicon = &given->lexicon_options;
+    return weft_find_spellings(ctx, given->tokens, given->lexicon, options->words,
+                               &given->graph_options, spellings);
+  }
+  if (!given->folder) return WEFT_OK;
+  TRY(read_in_folder(ctx, given->folder, "spellings.int", WEFT_TYPE_SPELLINGS, spellings));
+  if (given->words) return WEFT_OK;
+  return read_in_folder(ctx, given->folder, "words.txt", WEFT_TYPE_SYMBOLS, &options->words);
+}
