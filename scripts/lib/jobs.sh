@@ -1,0 +1,218 @@
+# shellcheck shell=bash disable=SC2034,SC2154
+# Runs those of a recipe's jobs that have not finished.
+#
+# A job is a shell function that writes files into the scratch folder `out`. It reaches the launcher
+# as a script, DIR/jobs/NAME.sh, so no path passes through the launcher's quoting. Once it succeeds,
+# its files move to DIR, and DIR/jobs/NAME.N.done records them under its signature: a hash of its
+# code, its variables, weft's version and the state of its inputs.
+
+# shellcheck source=scripts/lib/options.sh
+source "$(dirname "${BASH_SOURCE[0]}")/options.sh"
+# shellcheck source=scripts/lib/inputs.sh
+source "$scripts/lib/inputs.sh"
+
+# Patterns for the files in DIR that follow from the jobs. They go before any job is run again,
+# unless a finished job made them.
+results=()
+
+plain_path='^[-[:alnum:]_./+,@=:]*$'
+
+describe_outputs() {
+  stat --format='%n %s %.9Y' -- "$@"
+}
+
+# The end of the job's script.
+run_and_publish() {
+  job=${1:?expected the number of a job}
+  if [[ -z ${signatures[job]:-} ]]; then
+    echo "job $job has finished before"
+    return
+  fi
+  # A later run removes `scratch`, so that a job left over from this one cannot publish.
+  out=$(mktemp --directory "$scratch/job.XXXXXX")
+  "${name}_job"
+  (cd "$out" && echo "${signatures[job]}" && describe_outputs [a-z]*) > "$out.done"
+  sync -- "$out"/*
+  mv -- "$out"/* "$dir/"
+  mv -- "$out.done" "$dir/jobs/$name.$job.done"
+}
+
+declare_all() {
+  local item
+  for item; do
+    declare -f "$item" || declare -p "$item"
+  done
+}
+
+write_job_script() {
+  echo "# Written by ${0##*/}. To repeat a job that failed: bash $name.sh NUMBER"
+  echo 'set -euo pipefail'
+  printf 'cd %q\n' "$PWD"
+  # shellcheck disable=SC2016
+  printf 'export PATH=%q:$PATH\n' "$(dirname "$(command -v fsa-decode)")"
+  # These do not change a result, and so are not in its signature.
+  [[ -z $device ]] || printf 'export WEFT_DEVICE=%q\n' "$device"
+  [[ -z $num_threads ]] || printf 'export WEFT_NUM_THREADS=%q\n' "$num_threads"
+  echo "$definition"
+  declare_all name dir scratch signatures describe_outputs run_and_publish
+  echo 'run_and_publish "$@"'
+}
+
+# Sets `signature`, and `is_known` to whether all the job's inputs can be seen.
+sign_job() {
+  local files=$shared_files entries=$scratch/$1
+  if [[ -e $entries ]]; then files+=$'\n'$(describe_entries "$entries"); else entries=/dev/null; fi
+  signature=$(cat - "$entries" <<< "$version $1 $definition $files" | sha256sum)
+  signature=${signature%% *}
+  is_known=true
+  if ((${#depends[@]} == 0)) && grep --quiet --invert-match -e ^regular -e '^$' <<< "$files"; then
+    is_known=false
+  fi
+}
+
+# Sets `outputs` to the names in a job's record.
+has_finished() {
+  local record=$dir/jobs/$name.$1.done lines present
+  [[ -f $record ]] || return 1
+  mapfile -t lines < "$record"
+  outputs=("${lines[@]:1}")
+  outputs=("${outputs[@]%% *}")
+  present=$(cd "$dir" && echo "$2" && describe_outputs "${outputs[@]}" 2> /dev/null) || return 1
+  [[ $present == "$(< "$record")" ]]
+}
+
+# Fills `signatures` for the jobs that must run, and `kept` with the files of the others.
+plan_jobs() {
+  local job signature is_known outputs file shared_files version
+  shared_files=$(describe_inputs)
+  version=$(fsa-decode --version)
+  [[ -z $script ]] || deal_script "$scratch"
+  for ((job = 1; job <= nj; job++)); do
+    sign_job "$job"
+    if { $is_known || ((stage > 0)); } && has_finished "$job" "$signature"; then
+      for file in "${outputs[@]}"; do kept[$file]=1; done
+    else
+      signatures[job]=$signature
+    fi
+  done
+}
+
+remove_old_results() {
+  local pattern file job
+  for pattern in "${results[@]}"; do
+    for file in "$dir"/$pattern; do
+      [[ -n ${kept[${file##*/}]:-} ]] || rm -f -- "$file"
+    done
+  done
+  for file in "$dir/jobs/$name".*.done "$dir/log/$name".*.log; do
+    job=${file%.*} job=${job##*.}
+    [[ $job =~ ^[1-9][0-9]*$ ]] || continue
+    if ((job > nj)) || [[ -n ${signatures[job]:-} ]]; then rm -- "$file"; fi
+  done
+}
+
+# One word, without white space, that bash reads as the given text.
+as_shell_word() {
+  if [[ $1 =~ $plain_path ]]; then
+    echo "$1"
+  else
+    echo "\$'$(printf %s "$1" | od -An -v -tx1 | tr -d '\n' | sed 's/ /\\x/g')'"
+  fi
+}
+
+choose_launcher() {
+  launcher=("$scripts/launch.sh")
+  [[ -z $cmd ]] || mapfile -d '' launcher < <(xargs printf '%s\0' <<< "$cmd")
+  command -v -- "${launcher[0]:-}" > /dev/null || die "--cmd: cannot run '$cmd'"
+  if [[ ${launcher[0]} == *.pl && ! $dir =~ $plain_path ]]; then
+    die "${launcher[0]} does not quote logs' names; use launch.sh, or a plainer folder than '$dir'"
+  fi
+  [[ -z $num_threads ]] || launcher+=(--num-threads "$num_threads")
+}
+
+restore_logs() {
+  local saved=("$dir/jobs/$name".*.log)
+  ((${#saved[@]} == 0)) || mv -- "${saved[@]}" "$dir/log/"
+}
+
+# Launchers take one range. The finished jobs inside it end at once, and get their logs back.
+launch_pending() {
+  local pending=("${!signatures[@]}") job log word variable=JOB status=0
+  for ((job = pending[0]; job < pending[-1]; job++)); do
+    log=$dir/log/$name.$job.log
+    [[ -n ${signatures[job]:-} || ! -e $log ]] || mv -- "$log" "$dir/jobs/"
+  done
+  write_job_script > "$scratch/script"
+  mv -- "$scratch/script" "$dir/jobs/$name.sh"
+  word=$(as_shell_word "$dir/jobs/$name.sh")
+  while [[ $dir == *$variable* ]]; do variable+=X; done
+  "${launcher[@]}" "$variable=${pending[0]}:${pending[-1]}" "$dir/log/$name.$variable.log" \
+    bash "$word" "$variable" {lock}>&- || status=$?
+  restore_logs
+  return "$status"
+}
+
+# Stops the recipe unless every job has left its record.
+check_jobs() {
+  local job log outputs unfinished=0
+  for job in "${!signatures[@]}"; do
+    has_finished "$job" "${signatures[job]}" && continue
+    unfinished=$((unfinished + 1))
+    log=$dir/log/$name.$job.log
+    [[ -e $log ]] || continue
+    grep --text --invert-match '^#' "$log" | tail --lines=5 | sed 's/^/  /' >&2 || true
+    die "job $job failed; its log is $log"
+  done
+  ((unfinished == 0)) || die "$unfinished of $nj jobs did not start"
+}
+
+lock_folder() {
+  local status=0
+  mkdir -p -- "$dir/jobs" "$dir/log"
+  exec {lock}> "$dir/jobs/lock"
+  # Some cluster file systems have no locks, so only a conflict is an error.
+  flock --nonblock --conflict-exit-code 100 "$lock" || status=$?
+  ((status != 100)) || die "another recipe is running in $dir"
+}
+
+# run_jobs NAME ITEM...: stage 0 of a recipe. Runs NAME_job with `job` from 1 to `nj`. The items are
+# the variables and functions that it uses.
+run_jobs() {
+  local name=$1 definition scratch launcher signatures=() status=0
+  local -A kept=()
+  need_files "${inputs[@]}"
+  choose_launcher
+  lock_folder
+  restore_logs
+  rm -rf -- "$dir/jobs/$name".scratch.*
+  mkdir -- "${scratch:=$dir/jobs/$name.scratch.$$.$RANDOM}"
+  definition=$(declare_all nj passed "${@:2}" "${name}_job")
+  plan_jobs
+  if ((${#signatures[@]} == 0)); then
+    say "nothing to run: $nj of $nj jobs have finished"
+  elif ((stage > 0)); then
+    die "--stage $stage: ${#signatures[@]} of $nj jobs have not finished with these inputs and options"
+  else
+    say "running ${#signatures[@]} of $nj jobs; their logs are in $dir/log"
+    remove_old_results
+    launch_pending || status=$?
+    check_jobs
+    ((status == 0)) || die "${launcher[0]} ended with status $status"
+  fi
+  rm -rf -- "$scratch"
+}
+
+# Puts standard input in place as a file of DIR, once it is whole.
+save() {
+  cat > "$dir/jobs/partial"
+  mv -- "$dir/jobs/partial" "$dir/$1"
+}
+
+# merge_jobs STEM ENDING: STEM.1.ENDING and the rest become STEM.ENDING. Sorting by
+# key makes it the same for any number of jobs.
+merge_jobs() {
+  local job parts=()
+  for ((job = 1; job <= nj; job++)); do parts+=("$dir/$1.$job.$2"); done
+  LC_ALL=C sort --stable --key=1,1 --output="$dir/jobs/partial" -- "${parts[@]}"
+  mv -- "$dir/jobs/partial" "$dir/$1.$2"
+}

@@ -1,0 +1,26 @@
+#!/bin/bash
+# shellcheck source=scripts/lib/jobs.sh
+source "$(dirname "$(realpath "$0")")/lib/jobs.sh"
+
+usage="Build a CTC decoding graph: GRAPH/graph.fst and GRAPH/words.txt.
+Usage: mkgraph.sh [options] tokens [lexicon] lm.arpa GRAPH
+ e.g.: mkgraph.sh --sil-phone SIL tokens.txt lexicon.txt lm.arpa.gz exp/graph
+
+Its one stage is one job, whatever --nj says.
+
+Options:"
+program=fsa-make-graph
+parse_options 3 4 "$@"
+
+for argument in "${arguments[@]:0:${#arguments[@]}-1}"; do
+  set_path argument "$argument"
+  inputs+=("$argument")
+done
+set_path dir "${arguments[-1]}"
+nj=1
+
+mkgraph_job() {
+  fsa-make-graph "${passed[@]}" --tokens="${inputs[0]}" "${inputs[@]:1}" "$out"
+}
+
+run_jobs mkgraph inputs
