@@ -21,6 +21,7 @@ import equivalence
 import gpu_algebra
 import long_utterances
 import on_gpu
+import output_layer
 from measure import HERE, MeasureError, Shell
 from results import Results
 from workload import Scores, Workload
@@ -50,6 +51,7 @@ SECTIONS = {
     "threads": Section("gpu", on_gpu.threads, (on_gpu.FEW, on_gpu.MANY)),
     "auto": Section("gpu", on_gpu.auto, on_gpu.AUTO_SIZES),
     "gpu-pieces": Section("gpu", on_gpu.gpu_pieces, on_gpu.PIECES),
+    "gpu-output-layer": Section("gpu", output_layer.on_gpu, (output_layer.SCORES,)),
     "cpu-long": Section("large", long_utterances.on_cpu, (long_utterances.SOURCE,)),
     "gpu-long": Section("large", long_utterances.on_gpu, (long_utterances.SOURCE, on_gpu.MANY)),
     "large-lm": Section("large", at_scale.large_lm),
@@ -59,7 +61,7 @@ SECTIONS = {
 
 def parse_arguments() -> argparse.Namespace:
     listing = "".join(
-        f"\n  {name:15} {section.group:6} {section.measure.__doc__}"
+        f"\n  {name:16} {section.group:6} {section.measure.__doc__}"
         for name, section in SECTIONS.items()
     )
     parser = argparse.ArgumentParser(

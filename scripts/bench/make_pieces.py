@@ -8,7 +8,7 @@ with the pieces that are spelled most like it. There is no audio and no acoustic
 
 import argparse
 import functools
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from itertools import pairwise
 from pathlib import Path
 
@@ -33,6 +33,14 @@ RIVAL_IN_SPIKE = (6.0, 2.0)
 LIKENESS_GAIN = 7.0
 # The share of spikes that are hard to hear, and what the true piece loses in them.
 UNCLEAR_SHARE, UNCLEAR_LOSS = 0.12, 9.0
+# For an output layer: its biases, and the logits that its hidden states keep.
+BIAS = (0.0, 0.5)
+STANDS_OUT = 5.0
+
+
+def log_softmax(logits: Scores) -> Scores:
+    logits -= np.log(np.exp(logits).sum(1, keepdims=True))
+    return logits
 
 
 def letter_pairs(piece: str) -> set[tuple[str, str]]:
@@ -79,7 +87,7 @@ class Speaker:
             path += [column] * spike + [BLANK] * max(duration - spike, 0)
         return path + [BLANK] * self.random.randint(3, 9)
 
-    def speak(self, words: list[str]) -> Scores:
+    def logits(self, words: list[str]) -> Scores:
         path = np.array(self.path(words))
         spikes = np.flatnonzero(path != BLANK)
         rivals, likeness = map(np.array, zip(*map(self.rivals_of, path[spikes]), strict=True))
@@ -93,8 +101,10 @@ class Speaker:
         logits[spikes, BLANK] = normal(*BLANK_IN_SPIKE, len(spikes))
         loss = UNCLEAR_LOSS * (self.random.rand(len(spikes)) < UNCLEAR_SHARE)
         logits[spikes, path[spikes]] = normal(*PIECE_IN_SPIKE, len(spikes)) - loss
-        logits -= np.log(np.exp(logits).sum(1, keepdims=True))
         return logits
+
+    def speak(self, words: list[str]) -> Scores:
+        return log_softmax(self.logits(words))
 
 
 def transition_model(columns: int) -> str:
@@ -121,6 +131,38 @@ def write_inventory(folder: Path, pieces: list[str], lexicon: dict[str, list[str
         (folder / name).write_text(text, encoding="utf-8")
 
 
+class OutputLayer:
+    """A random one, with hidden states from which it gives back the logits that stand out."""
+
+    def __init__(self, tokens: int, width: int, seed: int) -> None:
+        random = np.random.RandomState(seed)
+        self.weight = random.randn(tokens, width).astype("f4")
+        self.weight /= np.linalg.norm(self.weight, axis=1, keepdims=True)
+        self.bias = random.normal(*BIAS, tokens).astype("f4")
+
+    def hidden_states(self, logits: Scores) -> Scores:
+        hidden: Scores = np.where(logits > STANDS_OUT, logits, 0) @ self.weight
+        return hidden
+
+    def scores(self, hidden: Scores) -> Scores:
+        return log_softmax(hidden @ self.weight.T + self.bias)
+
+
+def write_through_layer(
+    prefix: str, sentences: list[list[str]], count: int, speaker: Speaker, layer: OutputLayer
+) -> None:
+    """PREFIX.ark has the scores that PREFIX.layer.npy makes of PREFIX.hidden.ark."""
+    spoken: deque[Scores] = deque()
+
+    def speak(words: list[str]) -> Scores:
+        spoken.append(layer.hidden_states(speaker.logits(words)))
+        return spoken[-1]
+
+    np.save(f"{prefix}.layer.npy", np.column_stack([layer.weight, layer.bias]))
+    write_utterances(Path(f"{prefix}.hidden"), sentences, count, speak)
+    write_utterances(Path(prefix), sentences, count, lambda _: layer.scores(spoken.popleft()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("text", type=Path, help="devil.dict.dz")
@@ -128,6 +170,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("tokens", type=int, help="the number of columns, blank included")
     parser.add_argument("counts", type=int, nargs="+", help="utterances in each emissionsCOUNT.ark")
+    parser.add_argument("--hidden", type=int, help="go through an output layer of this width")
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
     phones = read_lexicon(args.lexicon)
@@ -140,7 +183,12 @@ def main() -> None:
     sentences = [words for words in text if is_usable(words, phones)]
     for count in args.counts:
         speaker = Speaker(pieces, lexicon, args.seed)
-        write_utterances(args.folder / f"emissions{count}", sentences, count, speaker.speak)
+        prefix = args.folder / f"emissions{count}"
+        if args.hidden:
+            layer = OutputLayer(args.tokens, args.hidden, args.seed)
+            write_through_layer(f"{prefix}-{args.hidden}", sentences, count, speaker, layer)
+        else:
+            write_utterances(prefix, sentences, count, speaker.speak)
 
 
 if __name__ == "__main__":

@@ -28,23 +28,28 @@ class Scores:
 
     count: int
     pieces: int = 0
+    hidden: int = 0  # the width of an output layer that the pieces' scores come from
 
     @property
     def folder(self) -> str:
         return f"pieces{self.pieces}/" if self.pieces else ""
 
     @property
+    def prefix(self) -> str:
+        return f"{self.folder}emissions{self.count}" + (f"-{self.hidden}" if self.hidden else "")
+
+    @property
     def archive(self) -> str:
-        return f"{self.folder}emissions{self.count}.ark"
+        return f"{self.prefix}.ark"
 
     @property
     def references(self) -> str:
-        return f"{self.folder}emissions{self.count}.ref.txt"
+        return f"{self.prefix}.ref.txt"
 
     @property
     def generator(self) -> str:
         if self.pieces:
-            arguments = f"{self.folder} {self.pieces} {self.count}"
+            arguments = f"{self.folder} {self.pieces} {self.count} --hidden={self.hidden}"
             return script(f"make_pieces.py devil.dict.dz lexicon.txt {arguments}")
         arguments = f"tokens.txt emissions{self.count} {self.count}"
         return script(f"make_emissions.py devil.dict.dz lexicon.txt {arguments}")

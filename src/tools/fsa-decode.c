@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/scores.h"
 #include "fsa-decode/decoding.h"
 
 static const char usage[] =
@@ -14,11 +15,16 @@ static const char usage[] =
 static weft_status prepare(cli_app *app, void *user) {
   decoding *job = user;
   weft_context *ctx = cli_context(app);
+  weft_matrix **layer = (weft_matrix **)&job->options.output_layer;
+  weft_matrix **bias = (weft_matrix **)&job->options.output_bias;
   if (!job->chunks && (job->partials || job->words)) {
     return weft_fail(ctx, WEFT_ERROR_ARGUMENT,
                      "--partials and --words go with --chunks; fsa-best-path gives transcripts");
   }
-  TRY(read_model_files(ctx, job));
+  TRY(cli_read_label_map(app, &job->columns, &job->options.label_map));
+  job->options.exact_columns = job->columns.model != NULL;
+  if (job->output_layer) TRY(weft_read(ctx, job->output_layer, WEFT_TYPE_MATRIX, NULL, layer));
+  if (job->output_bias) TRY(weft_read_output_bias(ctx, job->output_bias, bias));
   if (!job->chunks) preview_work(app);
   return WEFT_OK;
 }
@@ -33,6 +39,7 @@ static weft_status start(cli_app *app, const void **shared, void *user) {
 
 static weft_status submit(cli_entry *entry, void *user) {
   const decoding *job = user;
+  if (!job->output_layer && !job->options.label_map) cli_check_scores(entry, entry->in[SCORES]);
   if (job->chunks) return WEFT_OK;
   return weft_decoder_submit(entry->ctx, job->decoder, entry->in[GRAPH], entry->in[SCORES],
                              (weft_decoding **)&entry->held);
@@ -80,8 +87,7 @@ int main(int argc, char **argv) {
                "Write a CompactLattice, with the best alignment of each word sequence"),
       CLI_MAX_MEM(&job.by_words),
       CLI_FLOAT("acoustic-scale", &options->acoustic_scale, "Weight of the scores in the search"),
-      CLI_STRING("model", &job.model, "Kaldi model whose transition-ids label the graph"),
-      CLI_STRING("label-map", &job.label_map, "File of 'label column' lines"),
+      CLI_LABEL_MAP(&job.columns),
       CLI_STRING("output-layer", &job.output_layer,
                  "Take hidden states, and apply this matrix (a row a token, perhaps a last column "
                  "of biases) and a log-softmax"),

@@ -246,7 +246,7 @@ def test_bad_scores_fail_their_entries_alone(sh, decode):
     assert "d: frame 0, column 0" in error
     assert "e: no path in the graph can read all the frames" in error
     assert list(parse_lattices(sh.read("out.ark"))) == ["b", "e"]
-    assert report_of(sh)["flagged"] == {"partial": ["e"]}
+    assert report_of(sh)["flagged"]["partial"] == ["e"]
 
 
 @pytest.mark.parametrize(

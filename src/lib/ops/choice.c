@@ -9,10 +9,13 @@
 /* A step on a GPU takes some tens of microseconds, however little it has to do. */
 enum { MOST_STEPS = 1 << 13 };
 
-bool gpu_would_win(const weft_context *ctx, job_size size) {
+static bool gpu_is_faster(const weft_context *ctx, job_size size) {
   const double share = SERIAL_SHARE + (1 - SERIAL_SHARE) / weft_context_threads(ctx);
-  return weft_context_device(ctx) == WEFT_DEVICE_AUTO && size.cpu_seconds * share > GPU_SECONDS &&
-         size.gpu_bytes < memory_available(ctx);
+  return weft_context_device(ctx) == WEFT_DEVICE_AUTO && size.cpu_seconds * share > GPU_SECONDS;
+}
+
+bool gpu_would_win(const weft_context *ctx, job_size size) {
+  return gpu_is_faster(ctx, size) && size.gpu_bytes < memory_available(ctx);
 }
 
 void expect_job(weft_context *ctx, job_size size) {
@@ -20,6 +23,11 @@ void expect_job(weft_context *ctx, job_size size) {
 }
 
 static weft_status open_roomy_gpu(weft_context *ctx, job_size size, device_session **out) {
+  if (memory_available(ctx) <= size.gpu_bytes) {
+    return FAIL(ctx, WEFT_ERROR_MEMORY,
+                "--max-memory leaves %" PRId64 " MB, and a GPU needs about %" PRId64 " MB",
+                memory_available(ctx) >> 20, size.gpu_bytes >> 20);
+  }
   OWNED device_session *session = NULL;
   TRY(device_session_open(ctx, 0, MOST_STEPS, &session));
   if (session->gpu.free_bytes < size.gpu_bytes) {
@@ -33,7 +41,7 @@ static weft_status open_roomy_gpu(weft_context *ctx, job_size size, device_sessi
 
 weft_status choose_gpu(weft_context *ctx, job_size size, device_session **session) {
   if (weft_context_device(ctx) == WEFT_DEVICE_CUDA) return device_session_open(ctx, 0, 0, session);
-  if (!gpu_would_win(ctx, size)) return WEFT_OK;
+  if (!gpu_is_faster(ctx, size)) return WEFT_OK;
   if (weft_gpu_check(ctx) != WEFT_OK) {
     weft_log(ctx, WEFT_LOG_DETAIL, "running on the CPU: %s", weft_error(ctx));
     return WEFT_OK;

@@ -2,6 +2,7 @@
 #ifndef WEFT_TOOLS_DECODING_H
 #define WEFT_TOOLS_DECODING_H
 
+#include "cli/label_map.h"
 #include "cli/lattices.h"
 
 enum { GRAPH, SCORES };
@@ -9,8 +10,7 @@ enum { LATTICES, PARTIALS };
 
 typedef struct {
   weft_decode_options options;
-  const char *model;
-  const char *label_map;
+  cli_label_map columns;
   const char *output_layer;
   const char *output_bias;
   const char *partials;
@@ -23,8 +23,6 @@ typedef struct {
   weft_stream *stream;
 } decoding;
 
-/* Reads the files that the options name. `options` owns the objects. */
-weft_status read_model_files(weft_context *ctx, decoding *job);
 /* Tells the library how much work is coming, where that shows without consuming any input. */
 void preview_work(cli_app *app);
 /* Gives the lattice that is to be written. Warns, and flags the key in the report, unless the
