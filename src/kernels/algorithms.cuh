@@ -15,6 +15,7 @@ weft_status remove_symbols(gpu_graph &graph, const weft_rmsymbols_options &optio
 weft_status compose_graphs(gpu_graph &left, gpu_graph &right, gpu_graph &result);
 weft_status determinize_graph(gpu_graph &graph, const gpu_determinization &task);
 weft_status minimize_graph(gpu_graph &graph, bool is_log, float delta);
+weft_status rescore_graph(gpu_graph &graph, const gpu_models &models);
 
 /* Each of these sets `has_cycle`, which is by entry and on the GPU, where it cannot do an entry. */
 weft_status sort_states(gpu_graph &graph, bool *has_cycle);

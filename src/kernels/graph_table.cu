@@ -3,6 +3,7 @@
 #include <new>
 
 #include "algorithms.cuh"
+#include "rescore/models.cuh"
 
 namespace {
 
@@ -18,14 +19,14 @@ weft_status run_on(gpu_lane &lane, Work work) {
   return lane.wait();
 }
 
-template <typename Fill>
-weft_status make_graph(gpu_lane &lane, gpu_graph **out, Fill fill) {
-  std::unique_ptr<gpu_graph> graph;
+template <typename T, typename Fill>
+weft_status make(gpu_lane &lane, T **out, Fill fill) {
+  std::unique_ptr<T> made;
   TRY(run_on(lane, [&] {
-    graph = std::make_unique<gpu_graph>();
-    return fill(*graph);
+    made = std::make_unique<T>();
+    return fill(*made);
   }));
-  *out = graph.release();
+  *out = made.release();
   return WEFT_OK;
 }
 
@@ -42,9 +43,8 @@ void close_lane(gpu_lane *lane) {
 }
 
 weft_status upload(gpu_lane *lane, const gpu_arrays *from, bool keep_origins, gpu_graph **out) {
-  return make_graph(*lane, out, [&](gpu_graph &graph) {
-    return upload_graph(*lane, *from, keep_origins, graph);
-  });
+  return make(*lane, out,
+              [&](gpu_graph &graph) { return upload_graph(*lane, *from, keep_origins, graph); });
 }
 
 void measure(const gpu_graph *graph, gpu_arrays *sizes) {
@@ -75,8 +75,8 @@ weft_status rmsymbols(gpu_graph *graph, const weft_rmsymbols_options *options, b
 }
 
 weft_status compose(gpu_graph *left, gpu_graph *right, gpu_graph **out) {
-  return make_graph(*left->lane, out,
-                    [&](gpu_graph &result) { return compose_graphs(*left, *right, result); });
+  return make(*left->lane, out,
+              [&](gpu_graph &result) { return compose_graphs(*left, *right, result); });
 }
 
 weft_status determinize(gpu_graph *graph, const gpu_determinization *task) {
@@ -111,8 +111,21 @@ weft_status run_in_order(gpu_graph *graph, const gpu_ordered_task *task, bool *h
   });
 }
 
+weft_status upload_models(gpu_lane *lane, const rescoring *task, gpu_models **out) {
+  return make(*lane, out, [&](gpu_models &models) { return models.upload(*lane, *task); });
+}
+
+void release_models(gpu_models *models) {
+  delete models;
+}
+
+weft_status rescore(gpu_graph *graph, const gpu_models *models) {
+  return run_on(*graph->lane, [&] { return rescore_graph(*graph, *models); });
+}
+
 }  // namespace
 
-const gpu_graph_table graph_table = {open_lane,   close_lane, upload,      measure,   download,
-                                     release,     arcsort,    connect,     rmsymbols, compose,
-                                     determinize, minimize,   run_in_order};
+const gpu_graph_table graph_table = {open_lane,    close_lane,    upload,         measure,
+                                     download,     release,       arcsort,        connect,
+                                     rmsymbols,    compose,       determinize,    minimize,
+                                     run_in_order, upload_models, release_models, rescore};

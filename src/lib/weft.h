@@ -23,6 +23,7 @@
 #include "weft/queue.h"
 #include "weft/rational.h"
 #include "weft/recipes.h"
+#include "weft/rescore.h"
 #include "weft/reshape.h"
 #include "weft/scores.h"
 #include "weft/search.h"

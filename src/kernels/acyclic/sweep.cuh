@@ -18,11 +18,21 @@ struct sweep_levels {
   uint32_t counts[3];
 };
 
+/* Stands for either of a sweep's callbacks. */
+struct no_work {
+  static constexpr int LANES = 0;
+
+  template <typename... Arguments>
+  __device__ void operator()(Arguments...) const {
+  }
+};
+
 /* `Edges` has `offsets` by state, and target(edge). */
-template <typename Edges, typename Settle>
+template <typename Edges, typename Settle, typename Cross>
 struct sweeper {
   Edges edges;
   Settle settle;
+  Cross cross;
   const int32_t *first_states;
   const bool *is_wanted;
   bool *has_cycle;
@@ -67,6 +77,12 @@ struct sweeper {
       const uint32_t count = levels.counts[level % 3];
       if (count == 0) break;
       if (threadIdx.x == 0) levels.counts[(level + 2) % 3] = 0;
+      if constexpr (Cross::LANES > 0) {
+        for (int64_t item = threadIdx.x; item < int64_t{count} * Cross::LANES; item += blockDim.x) {
+          cross(entry, slot(levels, level, before, item / Cross::LANES), item % Cross::LANES);
+        }
+        __syncthreads();
+      }
       for (uint32_t place = threadIdx.x; place < count; place += blockDim.x) {
         follow(levels, level + 1, before + count, slot(levels, level, before, place));
       }
@@ -78,10 +94,13 @@ struct sweeper {
 
 /* Calls settle(state, depth) on one thread, which sees what was stored for every state with an edge
  * to that one. The depth is the length of the longest path to it. States on or after a cycle are
- * left out, and set `has_cycle` for their entry. Both flags are by entry, and may be NULL. */
-template <typename Edges, typename Settle>
+ * left out, and set `has_cycle` for their entry. Both flags are by entry, and may be NULL.
+ *
+ * Between the calls for an edge's two states, Cross::LANES threads call cross(entry, edge, lane).
+ */
+template <typename Edges, typename Settle, typename Cross = no_work>
 weft_status sweep(const gpu_graph &graph, Edges edges, const bool *is_wanted, bool *has_cycle,
-                  Settle settle) {
+                  Settle settle, Cross cross = {}) {
   constexpr int64_t ARCS_FOR_LARGE_BLOCK = 1 << 16;
   gpu_lane &lane = *graph.lane;
   if (graph.num_arcs > INT32_MAX) {
@@ -95,10 +114,12 @@ weft_status sweep(const gpu_graph &graph, Edges edges, const bool *is_wanted, bo
   int32_t *unmet = entering.data();
   TRY(for_each(lane, graph.num_arcs,
                [=] __device__(int64_t edge) { atomicAdd(&unmet[edges.target(edge)], 1); }));
-  const int threads = graph.num_arcs / graph.num_entries < ARCS_FOR_LARGE_BLOCK ? 128 : 1024;
-  return for_each_block(lane, graph.num_entries, threads,
-                        sweeper<Edges, Settle>{edges, settle, graph.first_states.data(), is_wanted,
-                                               has_cycle, unmet, far.data()});
+  const bool is_small = graph.num_arcs / graph.num_entries < ARCS_FOR_LARGE_BLOCK;
+  const int threads = is_small ? 128 * std::max(Cross::LANES, 1) : 1024;
+  return for_each_block(
+      lane, graph.num_entries, threads,
+      sweeper<Edges, Settle, Cross>{edges, settle, cross, graph.first_states.data(), is_wanted,
+                                    has_cycle, unmet, far.data()});
 }
 
 struct forward_edges {

@@ -125,3 +125,36 @@ weft_status device_run_in_order(weft_context *ctx, device_graph *graph,
   return conclude(ctx, graph, phases[task->kind], started,
                   graph->session->calls->run_in_order(graph->graph, task, has_cycle));
 }
+
+struct device_models {
+  object_header base;
+  device_session *session; /* retained */
+  gpu_models *models;
+};
+
+static void close_models(void *self) {
+  const device_models *uploaded = self;
+  if (uploaded->models) uploaded->session->calls->release_models(uploaded->models);
+  weft_release(uploaded->session);
+}
+
+static weft_status upload_models(weft_context *ctx, device_session *session,
+                                 const struct rescoring *task, device_models **out) {
+  const double started = clock_seconds();
+  OWNED device_models *uploaded = NULL;
+  TRY(OBJECT_CREATE(ctx, uploaded, close_models));
+  uploaded->session = weft_retain(session);
+  const weft_status status = session->calls->upload_models(session->lane, task, &uploaded->models);
+  TRY(device_result(ctx, status, &session->error));
+  report_phase(ctx, "gpu_upload_models", started);
+  *out = weft_retain(uploaded);
+  return WEFT_OK;
+}
+
+weft_status device_rescore(weft_context *ctx, device_graph *graph, const struct rescoring *task,
+                           device_models **models) {
+  if (!*models) TRY(upload_models(ctx, graph->session, task, models));
+  const double started = clock_seconds();
+  return conclude(ctx, graph, "gpu_rescore", started,
+                  graph->session->calls->rescore(graph->graph, (*models)->models));
+}

@@ -27,6 +27,9 @@ typedef struct {
   gpu_arrays sizes; /* only the counts are set */
 } device_graph;
 
+/* Two language models on the GPU; an object. */
+typedef struct device_models device_models;
+
 /* `max_steps` is as in gpu_host. */
 weft_status device_session_open(weft_context *ctx, int slot, int64_t max_steps,
                                 device_session **out);
@@ -46,5 +49,9 @@ weft_status device_determinize(weft_context *ctx, device_graph *graph,
 weft_status device_minimize(weft_context *ctx, device_graph *graph, bool is_log, float delta);
 weft_status device_run_in_order(weft_context *ctx, device_graph *graph,
                                 const gpu_ordered_task *task, bool *has_cycle);
+/* If `*models` is NULL, it gets the task's. Else it has them from an earlier call with that task.
+ */
+weft_status device_rescore(weft_context *ctx, device_graph *graph, const struct rescoring *task,
+                           device_models **models);
 
 #endif

@@ -11,6 +11,8 @@
 
 typedef struct gpu_lane gpu_lane;
 typedef struct gpu_graph gpu_graph;
+typedef struct gpu_models gpu_models;
+struct rescoring; /* algo/rescore_rule.h */
 
 /* The arc or state of an uploaded graph that something came from, or -1. A composition has a
  * second, of its right input. After epsilon removal the second is the link at which a slot's path
@@ -102,6 +104,12 @@ typedef struct gpu_graph_table {
   /* On a graph as it was uploaded. Sets `has_cycle` for each entry; where it holds, the result
    * means nothing. For GPU_RMEPSILON only cycles of epsilons count. */
   weft_status (*run_in_order)(gpu_graph *graph, const gpu_ordered_task *task, bool *has_cycle);
+
+  /* Copies the task, with its language models. */
+  weft_status (*upload_models)(gpu_lane *lane, const struct rescoring *task, gpu_models **out);
+  void (*release_models)(gpu_models *models);
+  /* On a top-sorted graph as it was uploaded. */
+  weft_status (*rescore)(gpu_graph *graph, const gpu_models *models);
 } gpu_graph_table;
 
 #endif

@@ -123,13 +123,18 @@ static weft_status read_model(input *in, arpa_model *model) {
   return unexpected(in, line, "\\end\\ after the ", model->sections.count, "-grams");
 }
 
-weft_status arpa_read(weft_context *ctx, const char *name, arpa_model **out) {
-  OWNED input *in = NULL;
+weft_status arpa_read_from(input *in, arpa_model **out) {
+  weft_context *ctx = in->ctx;
   OWNED arpa_model *model = NULL;
-  TRY(input_open(ctx, name, &in));
   TRY(OBJECT_CREATE(ctx, model, close_model));
   TRY(weft_symbols_create(ctx, in->name, &model->words));
   TRY(error_at(ctx, read_model(in, model), "%s", in->name));
   *out = weft_retain(model);
   return WEFT_OK;
+}
+
+weft_status arpa_read(weft_context *ctx, const char *name, arpa_model **out) {
+  OWNED input *in = NULL;
+  TRY(input_open(ctx, name, &in));
+  return arpa_read_from(in, out);
 }

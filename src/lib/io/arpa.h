@@ -27,6 +27,7 @@ typedef struct {
 } arpa_model;
 
 weft_status arpa_read(weft_context *ctx, const char *name, arpa_model **out);
+weft_status arpa_read_from(input *in, arpa_model **out);
 
 /* Reads the lines after "\order-grams:", up to the next that begins with a backslash. */
 weft_status arpa_read_section(input *in, arpa_model *model, int order);

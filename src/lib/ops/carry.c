@@ -1,5 +1,7 @@
 #include "ops/carry.h"
 
+#include "algo/distance.h"
+
 weft_status carry_over(weft_context *ctx, weft_fsa *result, const weft_fsa *in, const arc_map *map,
                        weft_fsa **out) {
   if (result != in) {
@@ -25,4 +27,9 @@ void warn_if_no_path(weft_context *ctx, const weft_fsa *in, const weft_fsa *resu
 weft_status check_side(weft_context *ctx, weft_side side) {
   if (side == WEFT_INPUT || side == WEFT_OUTPUT) return WEFT_OK;
   return FAIL(ctx, WEFT_ERROR_ARGUMENT, "side %d is neither WEFT_INPUT nor WEFT_OUTPUT", side);
+}
+
+weft_status check_beam(weft_context *ctx, float beam, weft_scales scales) {
+  if (beam >= 0) return check_scales(ctx, scales);
+  return FAIL(ctx, WEFT_ERROR_ARGUMENT, "the beam must be 0 or more, not %g", beam);
 }

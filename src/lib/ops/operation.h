@@ -9,6 +9,7 @@
 #include "weft/optimize.h"
 #include "weft/paths.h"
 #include "weft/queue.h"
+#include "weft/rescore.h"
 #include "weft/reshape.h"
 
 struct batch_runner;
@@ -25,6 +26,7 @@ typedef union {
   weft_best_path_options best_path;
   weft_prune_options prune;
   weft_distance_options distance;
+  weft_rescore_options rescore;
 } operation_options;
 
 typedef struct {
@@ -39,6 +41,7 @@ typedef struct {
   device_graph *in[2];
   device_graph *result;  /* a new graph, if the first input was not changed in place */
   gpu_verdict *verdicts; /* all 0, which is success */
+  void **kept;           /* the same as in batch_runner */
 } gpu_batch;
 
 /* Where to find the paths for which the slots of one result stand. */
@@ -100,6 +103,7 @@ extern const operation rmepsilon_operation;
 extern const operation best_path_operation;
 extern const operation prune_operation;
 extern const operation distance_operation;
+extern const operation rescore_operation;
 
 /* For on_gpu: runs the task, and gives the entries that it cannot do their verdict. */
 weft_status run_in_order(weft_context *ctx, gpu_batch *batch, gpu_ordered_task task);

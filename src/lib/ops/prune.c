@@ -1,6 +1,5 @@
 #include "algo/prune.h"
 
-#include "algo/distance.h"
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/operation.h"
@@ -8,8 +7,7 @@
 static weft_status take(weft_context *ctx, const void *given, operation_options *options) {
   options->prune = weft_prune_defaults();
   TAKE_OPTIONS(options->prune, given);
-  if (options->prune.beam >= 0) return check_scales(ctx, options->prune.scales);
-  return FAIL(ctx, WEFT_ERROR_ARGUMENT, "the beam must be 0 or more, not %g", options->prune.beam);
+  return check_beam(ctx, options->prune.beam, options->prune.scales);
 }
 
 static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {

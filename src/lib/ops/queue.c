@@ -96,7 +96,8 @@ weft_status weft_queue_create(weft_context *ctx, weft_operation kind, const void
       [WEFT_OPERATION_RMEPSILON] = &rmepsilon_operation,
       [WEFT_OPERATION_BEST_PATH] = &best_path_operation,
       [WEFT_OPERATION_PRUNE] = &prune_operation,
-      [WEFT_OPERATION_SHORTEST_DISTANCE] = &distance_operation};
+      [WEFT_OPERATION_SHORTEST_DISTANCE] = &distance_operation,
+      [WEFT_OPERATION_RESCORE] = &rescore_operation};
   if ((size_t)kind >= COUNT_OF(operations)) {
     return FAIL(ctx, WEFT_ERROR_ARGUMENT, "there is no operation %d", (int)kind);
   }

@@ -96,7 +96,8 @@ static weft_status try_batch(weft_context *ctx, const operation *op, batch_runne
   for (int32_t i = 0; i < count; i++) {
     requests[i] = tickets[i]->asked;
   }
-  __attribute__((cleanup(release_graphs))) gpu_batch batch = {.requests = requests, .count = count};
+  __attribute__((cleanup(release_graphs)))
+  gpu_batch batch = {.requests = requests, .count = count, .kept = &runner->kept};
   TRY(ALLOC_ZERO(&memory, batch.verdicts, count));
   TRY(upload_input(ctx, op, runner, tickets, 0, &batch));
   if (op->has_two_inputs) TRY(upload_input(ctx, op, runner, tickets, 1, &batch));

@@ -18,7 +18,8 @@ typedef enum {
   WEFT_OPERATION_RMEPSILON,
   WEFT_OPERATION_BEST_PATH,
   WEFT_OPERATION_PRUNE,
-  WEFT_OPERATION_SHORTEST_DISTANCE
+  WEFT_OPERATION_SHORTEST_DISTANCE,
+  WEFT_OPERATION_RESCORE
 } weft_operation;
 
 /* Both end with weft_release, a queue before its context. Several threads may use a queue at once,

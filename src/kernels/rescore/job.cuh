@@ -1,0 +1,34 @@
+/* Rescores a batch of top-sorted lattices, as algo/rescore_rule.h defines it. */
+#ifndef WEFT_KERNELS_RESCORE_JOB_CUH
+#define WEFT_KERNELS_RESCORE_JOB_CUH
+
+#include "acyclic/distance.cuh"
+#include "algo/rescore_rule.h"
+
+/* What the draft and the composition both see. */
+struct rescore_view {
+  scaled_view in;
+  rescoring task;         /* its tables are on the GPU */
+  const int32_t *sources; /* by arc */
+
+  __device__ double scaled(float graph_cost, int64_t slot) const {
+    return weighed_cost(in.scales, graph_cost, in.acoustic ? in.acoustic[slot] : 0);
+  }
+
+  /* `arc` gets the lattice's arc with its new cost. */
+  __device__ arrival follow(arrival from, int64_t index, device_arc &arc) const {
+    arc = in.arcs[index];
+    if (arc.olabel != WEFT_EPSILON) {
+      const rescored_word word = rescore_word(&task, from.context, arc.olabel);
+      arc.cost += word.change;
+      from.context = word.context;
+    }
+    return {from.cost + scaled(arc.cost, index), from.context};
+  }
+};
+
+/* Gives each state its `rest` in the draft. The graph has other arrays afterwards, of the same
+ * contents, so views of it are void. */
+weft_status find_rests(gpu_graph &graph, const rescore_view &job, buffer<double> &rests);
+
+#endif

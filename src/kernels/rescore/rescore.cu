@@ -1,0 +1,174 @@
+/* One sweep finds the tokens that survive, and their costs. They are then numbered, and their arcs
+ * are made all at once. O(A) work for A arcs of the tokens, but numbering a state's K tokens takes
+ * K steps for each. */
+#include "acyclic/sweep.cuh"
+#include "algorithms.cuh"
+#include "primitives/bulk.cuh"
+#include "rescore/job.cuh"
+#include "rescore/models.cuh"
+#include "rescore/tokens.cuh"
+
+namespace {
+
+struct composition {
+  /* So many threads share the tokens that take one arc. */
+  static constexpr int LANES = 4;
+
+  rescore_view job;
+  const double *rests;  /* by state */
+  const double *limits; /* by entry */
+  token_store store;
+
+  __device__ bool survives(int32_t entry, arrival there, int32_t next) const {
+    return survives_rescoring(there.cost, rests[next], limits[entry]);
+  }
+
+  __device__ void operator()(int32_t entry, int64_t index, int lane) const {
+    int32_t token = store.skip(store.heads[job.sources[index]], lane);
+    for (; token != NO_TOKEN; token = store.skip(token, LANES)) {
+      device_arc arc;
+      const arrival there = job.follow(store.arrival_of(token), index, arc);
+      if (survives(entry, there, arc.next)) store.arrive(arc.next, there);
+    }
+  }
+};
+
+weft_status seed_tokens(gpu_lane &lane, const composition &work) {
+  return for_each(lane, work.job.in.num_entries, [=] __device__(int64_t entry) {
+    const int32_t start = work.job.in.starts[entry];
+    if (start != WEFT_NO_STATE) work.store.arrive(start, first_arrival(&work.job.task));
+  });
+}
+
+weft_status find_tokens(const gpu_graph &graph, token_memory &memory, composition &work) {
+  constexpr int GROWTH = 4;
+  gpu_lane &lane = *graph.lane;
+  bool is_full = true;
+  for (int64_t room = 2 * int64_t{graph.num_states}; is_full; room *= GROWTH) {
+    TRY(memory.allocate(lane, graph.num_states, room, work.store));
+    TRY(seed_tokens(lane, work));
+    TRY(sweep(graph, forward_edges{work.job.in.offsets, work.job.in.arcs}, nullptr, nullptr,
+              no_work{}, work));
+    TRY(memory.is_full.download(&is_full, 0, 1));
+  }
+  return WEFT_OK;
+}
+
+/* Which state of the result each token is. */
+struct token_order {
+  buffer<int64_t> firsts; /* by state of the lattice */
+  buffer<int32_t> places; /* by token */
+  buffer<int32_t> tokens; /* by place */
+};
+
+weft_status order_tokens(const gpu_graph &graph, token_store store, token_order &order) {
+  gpu_lane &lane = *graph.lane;
+  int64_t count;
+  TRY(make_offsets(lane, order.firsts, graph.num_states, &count,
+                   [=] __device__(int64_t state) { return store.count_below(state, VACANT); }));
+  TRY(order.places.allocate(lane, store.tokens.size));
+  TRY(order.tokens.allocate(lane, count));
+  const int64_t *firsts = order.firsts.data();
+  int32_t *places = order.places.data();
+  int32_t *tokens = order.tokens.data();
+  return for_each(lane, store.tokens.size, [=] __device__(int64_t token) {
+    if (!store.exists(token)) return;
+    const int32_t state = store.state_of(token);
+    places[token] = firsts[state] + store.count_below(state, store.arrival_of(token).context);
+    tokens[places[token]] = token;
+  });
+}
+
+weft_status make_states(const composition &work, const token_order &order, gpu_graph &result) {
+  const graph_view out = result.view();
+  const int64_t *firsts = order.firsts.data();
+  const int32_t *tokens = order.tokens.data();
+  TRY(for_each(*result.lane, out.num_entries, [=] __device__(int64_t entry) {
+    const int32_t start = work.job.in.starts[entry];
+    out.starts[entry] = start == WEFT_NO_STATE ? WEFT_NO_STATE : firsts[start];
+    out.first_states[entry + 1] = firsts[work.job.in.first_states[entry + 1]];
+  }));
+  return for_each(*result.lane, out.num_states, [=] __device__(int64_t place) {
+    const scaled_view &in = work.job.in;
+    const int32_t state = work.store.state_of(tokens[place]);
+    const arrival here = work.store.arrival_of(tokens[place]);
+    const float final = rescore_final(&work.job.task, here.context, in.finals[state]);
+    const double ended = here.cost + work.job.scaled(final, in.num_arcs + state);
+    const bool stays = survives_rescoring(ended, 0, work.limits[in.entry_of(state)]);
+    out.finals[place] = stays ? final : INFINITY;
+    if (out.state_origins) out.state_origins[place] = in.state_origins[state];
+  });
+}
+
+/* Each token gets all the arcs of its state; those that are pruned have an infinite cost. */
+weft_status make_arcs(const composition &work, const token_order &order, gpu_graph &result) {
+  const int32_t *places = order.places.data();
+  const int32_t *tokens = order.tokens.data();
+  TRY(make_offsets(*result.lane, result.offsets, result.num_states, &result.num_arcs,
+                   [=] __device__(int64_t place) {
+                     return work.job.in.degree(work.store.state_of(tokens[place]));
+                   }));
+  TRY(result.reserve_arcs(result.num_arcs));
+  const graph_view out = result.view();
+  return for_each(*result.lane, out.num_arcs, [=] __device__(int64_t made) {
+    const scaled_view &in = work.job.in;
+    const int32_t source = out.source_of(made);
+    const int32_t state = work.store.state_of(tokens[source]);
+    const int64_t index = in.offsets[state] + made - out.offsets[source];
+    device_arc arc;
+    const arrival there = work.job.follow(work.store.arrival_of(tokens[source]), index, arc);
+    if (work.survives(in.entry_of(state), there, arc.next)) {
+      arc.next = places[work.store.locate(arc.next, there.context)];
+    } else {
+      arc.cost = INFINITY;
+      arc.next = source;
+    }
+    out.arcs[made] = arc;
+    if (out.arc_origins) out.arc_origins[made] = in.arc_origins[index];
+  });
+}
+
+weft_status find_limits(const gpu_graph &graph, float beam, const double *rests,
+                        buffer<double> &limits) {
+  const int32_t *starts = graph.starts.data();
+  TRY(limits.allocate(*graph.lane, graph.num_entries));
+  return tabulate(*graph.lane, limits.data(), limits.size(), [=] __device__(int64_t entry) {
+    return pruning_limit(starts[entry] == WEFT_NO_STATE ? 0 : rests[starts[entry]], beam);
+  });
+}
+
+weft_status list_sources(const gpu_graph &graph, buffer<int32_t> &sources) {
+  const graph_view in = graph.view();
+  TRY(sources.allocate(*graph.lane, in.num_arcs));
+  return tabulate(*graph.lane, sources.data(), in.num_arcs,
+                  [=] __device__(int64_t arc) { return in.source_of(arc); });
+}
+
+weft_status compose_tokens(gpu_graph &graph, const rescoring &task, gpu_graph &result) {
+  buffer<int32_t> sources;
+  buffer<double> rests;
+  buffer<double> limits;
+  TRY(list_sources(graph, sources));
+  const auto view = [&] { return rescore_view{{graph.view(), task.scales}, task, sources.data()}; };
+  TRY(task.beam == INFINITY ? rests.allocate(*graph.lane, graph.num_states, 0)
+                            : find_rests(graph, view(), rests));
+  TRY(find_limits(graph, task.beam, rests.data(), limits));
+
+  composition work = {view(), rests.data(), limits.data(), {}};
+  token_memory memory;
+  token_order order;
+  TRY(find_tokens(graph, memory, work));
+  TRY(order_tokens(graph, work.store, order));
+  TRY(result.start_like(graph, order.tokens.size(), 0));
+  TRY(make_states(work, order, result));
+  return make_arcs(work, order, result);
+}
+
+}  // namespace
+
+weft_status rescore_graph(gpu_graph &graph, const gpu_models &models) {
+  gpu_graph result;
+  TRY(compose_tokens(graph, models.task, result));
+  graph = std::move(result);
+  return connect_graph(graph);
+}

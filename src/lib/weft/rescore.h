@@ -1,0 +1,61 @@
+/* Replacing one n-gram language model's costs in a lattice by another's. */
+#ifndef WEFT_RESCORE_H
+#define WEFT_RESCORE_H
+
+#include "fsa.h"
+
+/* A back-off model, ready to score the labels of one table of words. An object. */
+typedef struct weft_lm weft_lm;
+
+typedef struct {
+  size_t size;
+  /* The table of the lattices' words. An ARPA model needs it. */
+  const weft_symbols *words;
+  /* The table of a grammar's labels, in place of the embedded one. Words are matched by name if
+   * both tables are known, and else by label. */
+  const weft_symbols *grammar_words;
+} weft_lm_options;
+
+static inline weft_lm_options weft_lm_defaults(void) {
+  const weft_lm_options defaults = {sizeof defaults, NULL, NULL};
+  return defaults;
+}
+
+/* From a grammar G, such as weft_from_arpa's. An arc that writes epsilon or reads #0 backs off. */
+WEFT_API weft_status weft_lm_create(weft_context *ctx, const weft_fsa *grammar,
+                                    const weft_lm_options *options, weft_lm **out);
+/* From the name (see io.h) of an ARPA model or of a grammar. */
+WEFT_API weft_status weft_lm_read(weft_context *ctx, const char *name,
+                                  const weft_lm_options *options, weft_lm **out);
+
+typedef struct {
+  size_t size;
+  const weft_lm *old_lm;
+  const weft_lm *new_lm;
+  /* A graph cost gains new_scale * new cost - old_scale * old cost. */
+  float old_scale;
+  float new_scale;
+  float beam; /* INFINITY prunes nothing */
+  weft_scales scales;
+  /* Drop the paths that only the old model can score. Otherwise the new model reads a word that it
+   * lacks as <unk>, and if it lacks that too, the word keeps its cost. */
+  bool drop_unknown;
+} weft_rescore_options;
+
+static inline weft_rescore_options weft_rescore_defaults(void) {
+  const weft_rescore_options defaults = {sizeof defaults, NULL, NULL, 1, 1, 10, {1, 1}, false};
+  return defaults;
+}
+
+/* Warns of the words that the new model lacks, and fails if the two models share none. */
+WEFT_API weft_status weft_rescore_check(weft_context *ctx, const weft_rescore_options *options);
+
+/* Rescores the output labels of an acyclic FSA, taking back-off arcs as failure arcs. A word that
+ * the old model lacks keeps its cost. Paths that seem to end up more than `beam` behind the best
+ * are not built. The result is connected and top-sorted, and its costs are not scaled.
+ *
+ * Each call copies the models to the GPU that it uses; a queue (queue.h) does so once. */
+WEFT_API weft_status weft_rescore(weft_context *ctx, const weft_fsa *in,
+                                  const weft_rescore_options *options, weft_fsa **out);
+
+#endif

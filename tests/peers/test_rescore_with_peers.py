@@ -1,0 +1,48 @@
+"""fsa-rescore beside Kaldi's programs, which also read what it writes."""
+
+import pytest
+from rescoring import Model, assert_same_paths, paths_in, write_lattices, write_models
+
+pytestmark = pytest.mark.usefixtures("kaldi")
+
+TO_G = "arpa2fst --disambig-symbol=#0 --read-symbol-table=words.txt"
+
+
+def best_by_words(sh, command):
+    """Kaldi keeps only the best path of each word sequence."""
+    table = paths_in(sh(f"{command} ark:- | lattice-copy ark:- ark,t:-"), compact=True)
+    best = {key: {} for key, paths in table.items() if paths}
+    for key, paths in table.items():
+        for (words, _), costs in sorted(paths.items(), key=lambda path: -sum(path[1])):
+            best[key][words] = (sum(costs),)
+    return best
+
+
+def without_cheap_backoffs(model):
+    """lattice-lmrescore takes the cheapest way through G, and not failure arcs. With these weights
+    the two agree."""
+    for gram, (weight, backoff) in model.grams.items():
+        model.grams[gram] = (weight - 3 * (len(gram) == 1), -abs(backoff))
+    return model
+
+
+@pytest.mark.parametrize("compact", [False, True])
+def test_as_lmrescore_and_const_arpa(sh, compact):
+    old = without_cheap_backoffs(Model(2, 1))
+    write_models(sh, old, Model(4, 2))
+    write_lattices(sh, compact)
+    sh(f"{TO_G} old.arpa old.fst; {TO_G} new.arpa new.fst")
+    sh("fsa-project --project-type=output old.fst | fsa-arcsort - words.fst")
+    sh(
+        "awk -v OFS='\t' 'NR == FNR {label[$1] = $2; next}"
+        " {for (i = 2; i <= NF; i++) if ($i in label) $i = label[$i]} 1' words.txt new.arpa |"
+        " arpa-to-const-arpa --bos-symbol=7 --eos-symbol=8 - new.carpa"
+    )
+    kaldi = best_by_words(
+        sh,
+        "lattice-determinize --beam=1000 ark:in.ark ark:- |"
+        " lattice-lmrescore --lm-scale=-1 ark:- words.fst ark:- |"
+        " lattice-lmrescore-const-arpa ark:- new.carpa",
+    )
+    for models in ("old.fst new.fst", "--words=words.txt old.arpa new.arpa"):
+        assert_same_paths(best_by_words(sh, f"fsa-rescore --beam=inf {models} ark:in.ark"), kaldi)
