@@ -5,7 +5,7 @@ import re
 import equivalence
 from measure import MeasureError, Run, in_turn
 from results import Results, Target
-from workload import LATTICES, ONE_THREAD, SKIP_BLANK, Decoding, Graph, Scores, Workload
+from workload import LATTICES, ONE_THREAD, SKIP_BLANK, Decoding, Graph, Scores, Workload, file_name
 
 REFERENCE = Scores(256)
 PIECES = (Scores(32, 500), Scores(32, 5000))
@@ -68,11 +68,11 @@ def graph(work: Workload, out: Results) -> None:
     out.check("TLG, size as fstinfo reads it", counts == work.size(ours.fst), [info])
 
 
-def labelled_references(work: Workload, decoding: Decoding) -> str:
-    labels = dict(map(str.split, work.read(decoding.graph.words).splitlines()))
-    lines = map(str.split, work.read(decoding.scores.references).splitlines())
-    text = "".join(f"{key} {' '.join(labels[word] for word in words)}\n" for key, *words in lines)
-    return work.write(f"{decoding.lattices}.ref", text)
+def labelled_references(work: Workload, words: str, scores: Scores) -> str:
+    labels = dict(map(str.split, work.read(words).splitlines()))
+    lines = map(str.split, work.read(scores.references).splitlines())
+    text = "".join(f"{key} {' '.join(labels[word] for word in said)}\n" for key, *said in lines)
+    return work.write(file_name(words, scores.references), text)
 
 
 def wer_in(text: str) -> float:
@@ -84,13 +84,13 @@ def wer_in(text: str) -> float:
 
 def kaldi_wer(work: Workload, decoding: Decoding) -> float:
     """By Kaldi's programs alone, which thereby read our lattices."""
-    references = labelled_references(work, decoding)
+    references = labelled_references(work, decoding.graph.words, decoding.scores)
     best_paths = f"lattice-best-path ark:{decoding.lattices} ark,t:-"
     return wer_in(work.sh(f"{best_paths} | compute-wer --text ark:{references} ark:-").output)
 
 
 def oracle_wer(work: Workload, decoding: Decoding) -> float:
-    references = labelled_references(work, decoding)
+    references = labelled_references(work, decoding.graph.words, decoding.scores)
     command = f"lattice-oracle ark:{decoding.lattices} ark:{references} ark:/dev/null"
     return wer_in(work.sh(command).messages)
 

@@ -19,6 +19,7 @@ import algebra
 import at_scale
 import equivalence
 import gpu_algebra
+import lattices
 import long_utterances
 import on_gpu
 import output_layer
@@ -41,6 +42,7 @@ SECTIONS = {
     "graph": Section("cpu", against_kaldi.graph, (equivalence.TEXT,)),
     "search": Section("cpu", against_kaldi.search, (against_kaldi.REFERENCE,)),
     "pieces": Section("cpu", against_kaldi.pieces, against_kaldi.PIECES),
+    "lattices": Section("cpu", lattices.lattices, (against_kaldi.REFERENCE,)),
     "files": Section("cpu", against_openfst.files),
     "shapes": Section("cpu", against_openfst.shapes),
     "algebra": Section("cpu", algebra.algebra),

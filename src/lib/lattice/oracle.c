@@ -89,19 +89,43 @@ static weft_status keep_row(edit_table *table, int32_t state, edit_row band, int
   return WEFT_OK;
 }
 
+/* NULL if no path within the bound goes through the arc. */
+static const edit_row *row_after(const edit_table *table, int64_t arc) {
+  const edit_row *row = &table->rows[table->plan.fsa->arcs[arc].next];
+  return row->begin < row->end && planned_arc_cost(&table->plan, arc) != INFINITY ? row : NULL;
+}
+
+/* Most states of a raw lattice lie within a word, and lead only to states that share one row. */
+static const edit_row *row_to_share(const edit_table *table, int32_t state) {
+  const weft_fsa *fsa = table->plan.fsa;
+  const edit_row *shared = NULL;
+  if (fsa->finals[state] != INFINITY) return NULL;
+  for (int64_t arc = fsa->offsets[state]; arc < fsa->offsets[state + 1]; arc++) {
+    const edit_row *row = row_after(table, arc);
+    if (!row) continue;
+    if (fsa->arcs[arc].olabel != WEFT_EPSILON || (shared && shared->cells != row->cells))
+      return NULL;
+    shared = row;
+  }
+  return shared;
+}
+
 static weft_status fill_rows(edit_table *table, int32_t bound) {
   const weft_fsa *fsa = table->plan.fsa;
   table->cells.count = 0;
   for (int32_t state = fsa->num_states - 1; state >= fsa->start; state--) {
+    const edit_row *shared = row_to_share(table, state);
+    if (shared) {
+      table->rows[state] = *shared;
+      continue;
+    }
     edit_row band = {.begin = table->length};
     if (fsa->finals[state] != INFINITY) {
       table->draft[table->length] = 0;
       band.end = table->length + 1;
     }
     for (int64_t arc = fsa->offsets[state]; arc < fsa->offsets[state + 1]; arc++) {
-      const edit_row *next = &table->rows[fsa->arcs[arc].next];
-      if (next->begin >= next->end || planned_arc_cost(&table->plan, arc) == INFINITY) continue;
-      take_arc(table, &fsa->arcs[arc], &band);
+      if (row_after(table, arc)) take_arc(table, &fsa->arcs[arc], &band);
     }
     TRY(keep_row(table, state, band, bound));
   }

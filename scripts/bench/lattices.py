@@ -1,0 +1,100 @@
+"""Programs on lattices, on one thread, each beside Kaldi's on the same lattices."""
+
+from dataclasses import dataclass
+
+from against_kaldi import REFERENCE, labelled_references, wer_in
+from measure import Run
+from results import Results, Target
+from workload import ALL_THREADS, LATTICES, ONE_THREAD, Workload
+
+THREE_TIMES = Target(gain=3)
+BEAM = 8
+
+
+@dataclass(frozen=True)
+class Lattices:
+    archive: str
+    words: str
+
+
+def reference_lattices(work: Workload, lm: str) -> Lattices:
+    """Those of the reference search, raw. Like the other inputs, they stay for the next run."""
+    kept = Lattices(f"lattices-{lm}/raw.lats", f"lattices-{lm}/words.txt")
+    if not work.has(kept.archive, kept.words):
+        graph = work.graph(ALL_THREADS, lm=f"{lm}.arpa")
+        made = work.decode(graph, REFERENCE, f"{ALL_THREADS} {LATTICES}")
+        work.sh(f"mkdir -p lattices-{lm} && cp {made.lattices} out/whole.lats")
+        work.sh(f"cp {graph.words} {kept.words} && mv out/whole.lats {kept.archive}")
+    return kept
+
+
+def steady(work: Workload, command: str) -> Run:
+    """One run under a second is mostly noise."""
+    first = work.sh.again(command)
+    return first if first.cpu_seconds > 1 else work.sh.fastest(command)
+
+
+def race(work: Workload, out: Results, name: str, ours: str, theirs: str) -> list[Run]:
+    program, arguments = ours.split(" ", 1)
+    runs = [steady(work, f"{program} {ONE_THREAD} {arguments}"), steady(work, theirs)]
+    out.add(name, runs[0].cpu_seconds, "CPU s", runs, ("Kaldi", runs[1].cpu_seconds), THREE_TIMES)
+    return runs
+
+
+def costs_of_best(work: Workload, lattices: str) -> list[float]:
+    """Of each lattice's 100 best word sequences, as far as they lie well within the beam."""
+    best: dict[str, float] = {}
+    costs = []
+    for line in work.sh(f"fsa-nbest --n=100 --text=- ark:{lattices}").output.splitlines():
+        words, graph, acoustic = line.split("\t")
+        cost = float(graph) + float(acoustic)
+        behind = cost - best.setdefault(words.split()[0].rpartition("-")[0], cost)
+        costs.append(cost if behind < BEAM else cost - behind + BEAM)
+    return costs
+
+
+def determinize(work: Workload, out: Results, raw: str) -> None:
+    files = f"--beam={BEAM} ark:{raw}"
+    runs = race(
+        work,
+        out,
+        "determinize",
+        f"fsa-determinize-lattice {files} ark:out/words.lats",
+        f"lattice-determinize-pruned {files} ark:out/kaldi-words.lats",
+    )
+    ours, theirs = (costs_of_best(work, f"out/{name}.lats") for name in ("words", "kaldi-words"))
+    agree = len(ours) == len(theirs) and all(
+        abs(a - b) < 0.01 for a, b in zip(ours, theirs, strict=True)
+    )
+    out.check("determinize, costs of the 100 best beside Kaldi's", agree, runs)
+    size, their_size = (
+        (work.sh.folder / f"out/{name}.lats").stat().st_size for name in ("words", "kaldi-words")
+    )
+    out.add("determinize, size of the result", size, "bytes", runs, ("Kaldi", their_size))
+
+
+def select(work: Workload, out: Results, kind: str, source: str, references: str) -> None:
+    for name, ours, theirs, options in (
+        ("100 best", "fsa-nbest", "lattice-to-nbest", "--n=100"),
+        ("prune", "fsa-prune", "lattice-prune", "--beam=4"),
+    ):
+        files = f"{options} ark:{source} ark:/dev/null"
+        race(work, out, f"{name}, {kind}", f"{ours} {files}", f"{theirs} {files}")
+    files = f"ark:{source} ark,t:-"
+    runs = race(
+        work, out, f"best path, {kind}", f"fsa-best-path {files}", f"lattice-best-path {files}"
+    )
+    out.check(f"best path, {kind}, beside Kaldi's", runs[0].output == runs[1].output, runs)
+    files = f"ark:{source} ark:{references} ark:/dev/null"
+    runs = race(work, out, f"oracle, {kind}", f"fsa-oracle {files}", f"lattice-oracle {files}")
+    peer = ("Kaldi", round(wer_in(runs[1].messages), 2))
+    out.add(f"oracle, {kind}, WER", wer_in(runs[0].output), "%", runs, peer)
+
+
+def lattices(work: Workload, out: Results) -> None:
+    """determinization, n-best, pruning, best path and oracle of lattices"""
+    raw = reference_lattices(work, work.lm)
+    references = labelled_references(work, raw.words, REFERENCE)
+    determinize(work, out, raw.archive)
+    select(work, out, "raw", raw.archive, references)
+    select(work, out, "determinized", "out/words.lats", references)
