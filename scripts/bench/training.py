@@ -1,0 +1,49 @@
+"""The section for forward-backward."""
+
+import shutil
+from pathlib import Path
+
+from measure import HERE
+from results import Results, Target
+from workload import Workload, script
+
+CTC = (128, 400, 100, 500)
+DENOMINATOR = (128, 150)
+
+
+def denominator_graph(work: Workload) -> str:
+    """A 4-gram of the lexicon's phones with its back-off arcs, under the CTC topology."""
+    work.sh(script("make_phone_lm.py lexicon.txt 4 > out/phones.arpa"))
+    lines = work.read("lexicon.txt").splitlines()
+    phones = sorted({phone for line in lines for phone in line.split()[1:]})
+    work.write("out/phones.txt", "".join(f"{phone} {phone}\n" for phone in phones))
+    work.sh("fsa-make-graph --tokens=tokens.txt out/phones.txt out/phones.arpa out/denominator")
+    return "out/denominator/graph.fst"
+
+
+def gpu_forward_backward(work: Workload, out: Results) -> None:
+    """the CTC loss against PyTorch's, and an LF-MMI denominator"""
+    graph = denominator_graph(work)
+    classes = len(work.read("tokens.txt").splitlines())
+    program = Path(shutil.which("weft", path=work.sh.env["PATH"]) or "weft").resolve()
+    library = program.parent.parent / "lib/libweft.so"
+    sizes = "--ctc {} {} {} {} --shared {} {} {}".format(*CTC, *DENOMINATOR, classes)
+    run = work.sh(
+        f"WEFT_LIBRARY='{library}' PYTHONPATH='{HERE.parent.parent}/demo' "
+        + script(f"time_losses.py {sizes} {graph}")
+    )
+    figures = work.sh.json(run.command)
+
+    def add_ctc(name: str, figure: str, factor: float, unit: str, target: Target | None) -> None:
+        against = ("PyTorch", factor * figures[f"torch_{figure}"])
+        out.add(name, factor * figures[f"weft_{figure}"], unit, [run], against, target)
+
+    name = "CTC loss and gradient, {} x {} frames x {} tokens, {} classes".format(*CTC)
+    add_ctc(f"{name}, on the device", "device", 1000, "ms", Target(most=1.8))
+    add_ctc("the same from Python, with building the graphs", "wall", 1000, "ms", None)
+    add_ctc("largest error of a loss, against float64", "loss_error", 1e6, "ppm", Target(most=10))
+    add_ctc("largest error in the gradient", "gradient_error", 1e6, "millionths", Target(most=100))
+    name = "LF-MMI denominator ({:,} states, {:,} arcs) and gradient, {} x {} frames"
+    against = ("the CPU's threads", figures["cpu_frames_per_second"])
+    rate = figures["cuda_frames_per_second"]
+    out.add(name.format(*work.size(graph), *DENOMINATOR), rate, "frames/s", [run], against)
