@@ -3,16 +3,25 @@
 
 #include "base/context.h"
 #include "base/memory.h"
+#include "base/portable.h"
 #include "base/threads.h"
 #include "device/device.h"
 
+/* A batch that grows to the limit would make reading and writing fail beside it. */
+static int64_t kept_for_host(const weft_context *ctx) {
+  return LESSER(weft_context_max_memory(ctx) / 8, (int64_t)1 << 30);
+}
+
 static weft_status charge(void *ctx, int64_t bytes, gpu_error *error) {
-  const weft_status status = memory_charge(ctx, bytes);
-  if (status != WEFT_OK) {
-    snprintf(error->message, sizeof error->message, "%s, which counts GPU memory too",
-             weft_error(ctx));
-  }
-  return status;
+  const double megabyte = 1 << 20;
+  const int64_t left = memory_available(ctx) - kept_for_host(ctx);
+  if ((bytes <= 0 || bytes <= left) && memory_charge(ctx, bytes) == WEFT_OK) return WEFT_OK;
+  snprintf(error->message, sizeof error->message,
+           "out of memory: a GPU needs %.1f MB more, and can have %.1f MB under the limit of %.1f "
+           "MB (--max-memory), which counts GPU memory too",
+           (double)bytes / megabyte, (double)GREATER(left, 0) / megabyte,
+           (double)weft_context_max_memory(ctx) / megabyte);
+  return WEFT_ERROR_MEMORY;
 }
 
 typedef struct {

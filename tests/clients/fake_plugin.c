@@ -1,0 +1,189 @@
+/* Stands in for libweft-cuda.so, so that the dealing of work is tested without a GPU. It has three
+ * devices, which take a little time and compute nothing: connecting gives a graph back as it came,
+ * and a search ends as if the scores had no rows. $FAKE_FREE_MB is the memory of each. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "device/graph_table.h"
+#include "device/search_table.h"
+
+enum { DEVICES = 3, WORK_MICROSECONDS = 3000, MOST_CHANNELS = 64, BYTES_PER_ARC = 1000 };
+
+static weft_status probe(gpu_error *error) {
+  (void)error;
+  return WEFT_OK;
+}
+
+static weft_status count_devices(int *count, gpu_error *error) {
+  *count = DEVICES;
+  return probe(error);
+}
+
+static weft_status describe(int index, weft_gpu_info *info, gpu_error *error) {
+  snprintf(info->name, sizeof info->name, "fake %d", index);
+  return probe(error);
+}
+
+static weft_status open_device(int index, int64_t *free_bytes, gpu_error *error) {
+  (void)index;
+  const char *megabytes = getenv("FAKE_FREE_MB");
+  *free_bytes = strtoll(megabytes ? megabytes : "100000", NULL, 10) << 20;
+  return probe(error);
+}
+
+struct gpu_lane {
+  gpu_host host;
+  gpu_error *error;
+};
+
+static weft_status charge(const gpu_lane *lane, int64_t bytes) {
+  return lane->host.charge(lane->host.user, bytes, lane->error);
+}
+
+static void *copy_of(const void *from, size_t bytes) {
+  return memcpy(malloc(bytes + 1), from, bytes);
+}
+
+static weft_status open_lane(const gpu_host *host, gpu_error *error, gpu_lane **out) {
+  *out = copy_of(&(gpu_lane){*host, error}, sizeof **out);
+  return WEFT_OK;
+}
+
+static void close_lane(gpu_lane *lane) {
+  free(lane);
+}
+
+struct gpu_graph {
+  gpu_lane *lane;
+  gpu_arrays arrays;
+};
+
+static weft_status upload(gpu_lane *lane, const gpu_arrays *from, bool origins, gpu_graph **out) {
+  (void)origins;
+  TRY(charge(lane, BYTES_PER_ARC * from->num_arcs));
+  gpu_graph graph = {lane, *from};
+  gpu_arrays *to = &graph.arrays;
+  to->first_states = copy_of(from->first_states, (from->num_entries + 1) * sizeof(int32_t));
+  to->starts = copy_of(from->starts, from->num_entries * sizeof(int32_t));
+  to->offsets = copy_of(from->offsets, (from->num_states + 1) * sizeof(int64_t));
+  to->arcs = copy_of(from->arcs, from->num_arcs * sizeof(weft_arc));
+  to->finals = copy_of(from->finals, from->num_states * sizeof(float));
+  *out = copy_of(&graph, sizeof graph);
+  return WEFT_OK;
+}
+
+static void measure(const gpu_graph *graph, gpu_arrays *sizes) {
+  *sizes = graph->arrays;
+}
+
+static weft_status download(const gpu_graph *graph, const gpu_arrays *to) {
+  const gpu_arrays *from = &graph->arrays;
+  memcpy(to->first_states, from->first_states, (from->num_entries + 1) * sizeof(int32_t));
+  memcpy(to->starts, from->starts, from->num_entries * sizeof(int32_t));
+  memcpy(to->offsets, from->offsets, (from->num_states + 1) * sizeof(int64_t));
+  memcpy(to->arcs, from->arcs, from->num_arcs * sizeof(weft_arc));
+  memcpy(to->finals, from->finals, from->num_states * sizeof(float));
+  return WEFT_OK;
+}
+
+static void release(gpu_graph *graph) {
+  charge(graph->lane, -BYTES_PER_ARC * graph->arrays.num_arcs);
+  free(graph->arrays.first_states);
+  free(graph->arrays.starts);
+  free(graph->arrays.offsets);
+  free(graph->arrays.arcs);
+  free(graph->arrays.finals);
+  free(graph);
+}
+
+/* Device 1 is the slow one. */
+static weft_status connect(gpu_graph *graph) {
+  usleep(graph->lane->host.index == 1 ? 100 * WORK_MICROSECONDS : WORK_MICROSECONDS);
+  return WEFT_OK;
+}
+
+/* A channel needs a megabyte for each row, and keeps it until its next utterance. */
+struct gpu_searcher {
+  gpu_lane lane;
+  int channels;
+  int64_t held[MOST_CHANNELS];
+};
+
+static weft_status hold(gpu_searcher *self, int channel, int64_t bytes) {
+  charge(&self->lane, -self->held[channel]);
+  self->held[channel] = 0;
+  TRY(charge(&self->lane, bytes));
+  self->held[channel] = bytes;
+  return WEFT_OK;
+}
+
+static weft_status open_searcher(const gpu_host *host, search_settings settings, int channels,
+                                 gpu_error *error, gpu_searcher **out) {
+  (void)settings;
+  *out = copy_of(&(gpu_searcher){.lane = {*host, error}, .channels = channels}, sizeof **out);
+  return WEFT_OK;
+}
+
+static void trim(gpu_searcher *self) {
+  for (int channel = 0; channel < self->channels; channel++) {
+    hold(self, channel, 0);
+  }
+}
+
+static void close_searcher(gpu_searcher *self) {
+  trim(self);
+  free(self);
+}
+
+static weft_status upload_graph(gpu_searcher *owner, const search_graph_arrays *arrays,
+                                gpu_search_graph **out) {
+  (void)arrays;
+  *out = (gpu_search_graph *)owner;
+  return WEFT_OK;
+}
+
+static void free_graph(gpu_search_graph *graph) {
+  (void)graph;
+}
+
+static void free_layer(gpu_searcher *owner, gpu_output_layer *layer) {
+  (void)owner;
+  (void)layer;
+}
+
+static const lattice_link EMPTY_PATH[] = {{0, 0, 0, NO_ARC, 0}, {1, 0, 0, NO_ARC, 0}};
+
+static weft_status step(gpu_searcher *self, gpu_output_layer *layer, channel_task *tasks) {
+  (void)layer;
+  for (int channel = 0; channel < self->channels; channel++) {
+    channel_task *task = &tasks[channel];
+    if (!task->is_busy) continue;
+    if (task->begins) task->status = hold(self, channel, (int64_t)task->rows << 20);
+    if (task->status != WEFT_OK) task->error = *self->lane.error;
+    task->is_busy = task->begins && task->status == WEFT_OK;
+    task->begins = false;
+    task->num_links = COUNT_OF(EMPTY_PATH);
+  }
+  usleep(WORK_MICROSECONDS);
+  return WEFT_OK;
+}
+
+static weft_status fetch(gpu_searcher *self, int channel, lattice_link *links) {
+  (void)self;
+  (void)channel;
+  memcpy(links, EMPTY_PATH, sizeof EMPTY_PATH);
+  return WEFT_OK;
+}
+
+static int64_t peak_bytes(gpu_searcher *self, const gpu_search_graph *graph) {
+  (void)self;
+  (void)graph;
+  return 0;
+}
+
+static const gpu_graph_table graph_table = {.open = open_lane, .close = close_lane, .upload = upload, .measure = measure, .download = download, .release = release, .connect = connect};
+static const gpu_search_table search_table = {.open = open_searcher, .close = close_searcher, .upload = upload_graph, .free_graph = free_graph, .free_layer = free_layer, .step = step, .trim = trim, .fetch = fetch, .peak_bytes = peak_bytes};
+
+const gpu_plugin weft_cuda_plugin = {.version = PLUGIN_VERSION, .probe = probe, .count = count_devices, .describe = describe, .open = open_device, .graph = &graph_table, .search = &search_table};
