@@ -23,6 +23,7 @@ import lattices
 import long_utterances
 import on_gpu
 import output_layer
+import rescore
 from measure import HERE, MeasureError, Shell
 from results import Results
 from workload import Scores, Workload
@@ -46,9 +47,11 @@ SECTIONS = {
     "files": Section("cpu", against_openfst.files),
     "shapes": Section("cpu", against_openfst.shapes),
     "algebra": Section("cpu", algebra.algebra),
+    "rescore": Section("cpu", rescore.rescore, (against_kaldi.REFERENCE,)),
     "gpu-search": Section("gpu", on_gpu.gpu_search, (on_gpu.FEW, on_gpu.BATCH, on_gpu.MANY)),
     "gpu-graph": Section("gpu", on_gpu.gpu_graph),
     "gpu-lattices": Section("gpu", gpu_algebra.gpu_lattices, (on_gpu.BATCH,)),
+    "gpu-rescore": Section("gpu", rescore.gpu_rescore, (against_kaldi.REFERENCE,)),
     "gpu-copies": Section("gpu", gpu_algebra.gpu_copies),
     "threads": Section("gpu", on_gpu.threads, (on_gpu.FEW, on_gpu.MANY)),
     "auto": Section("gpu", on_gpu.auto, on_gpu.AUTO_SIZES),
