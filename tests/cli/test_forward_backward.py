@@ -3,6 +3,8 @@
 import importlib.util
 import json
 import math
+import random
+import re
 import struct
 import sys
 from pathlib import Path
@@ -19,6 +21,7 @@ from reference_sums import (
     forward_backward,
     random_graph,
 )
+from speech import arpa_text, random_model, strings
 
 FILES = "ark:scores.ark ark,t:totals.txt ark:occupancies.ark"
 LOOP = "0 0 1 0\n0 0 2 0\n0\n"
@@ -141,6 +144,26 @@ def test_graphs_of_fsa_ctc_graphs_and_too_few_frames(sh):
     assert expected[1] == -math.inf
     assert "u1: no path" in result.stderr
     assert json.loads(sh.read("report.json"))["flagged"] == {"no_path": ["u1"]}
+
+
+def test_the_manuals_numerators_add_up_to_its_denominator(sh):
+    """Over all transcripts that three frames can spell."""
+    transcripts = list(strings("12", 3))
+    scores = random_scores(np.random.default_rng(10), 3, 3)
+    write_inputs(sh, [(Graph(0, [], {}), scores)] * len(transcripts))
+    sh.write("targets.txt", "".join(f"u{i} {' '.join(t)}\n" for i, t in enumerate(transcripts)))
+    sh.write("tokens.txt", "<blk>\nA\nB\n")
+    sh.write("phones.txt", "A A\nB B\n")
+    sh.write("phones.arpa", arpa_text(random_model(random.Random(1), ["A", "B"], 3)))
+    blocks = re.findall("```sh\n(.*?)```", (ROOT / "docs/training.md").read_text(), re.DOTALL)
+    sh("set -e\n" + "".join(blocks))
+    ctc, numerators, denominators = (
+        list(read_totals(sh.read(f"{name}.txt").decode()).values())
+        for name in ("ctc", "num", "den")
+    )
+    assert np.logaddexp.reduce(ctc) == pytest.approx(0, abs=1e-5)
+    assert np.logaddexp.reduce(numerators) == pytest.approx(denominators[0], abs=1e-5)
+    assert denominators[0] < -0.5
 
 
 def test_acoustic_scale_and_label_map(sh):

@@ -7,7 +7,7 @@
 
 /* What one thread takes for an arc and frame, and what the copies to and from a GPU take for a
  * score. */
-#define SECONDS_PER_ARC 6e-9
+#define SECONDS_PER_ARC 8e-9
 #define SECONDS_PER_SCORE 2e-9
 
 /* A ticket's task; an object. */
