@@ -39,7 +39,9 @@ def shares(report, slots):
 
 
 def write_fsas(sh, sizes):
-    sh.write("in", "".join(f"k{n} \n" + f"0 0 1 {n}\n" * size + "0\n\n" for n, size in enumerate(sizes)))
+    sh.write(
+        "in", "".join(f"k{n} \n" + f"0 0 1 {n}\n" * size + "0\n\n" for n, size in enumerate(sizes))
+    )
     sh("fsa-connect --device=cpu ark:in ark:expected")
 
 
@@ -93,7 +95,9 @@ def test_utterances_reach_every_device(sh, run, options):
 def test_the_search_batch_fits_free_memory(sh, run):
     write_utterances(sh, [1] * 20)
     sizes = [
-        run(f"fsa-decode --device=cuda:{devices} graph ark:in ark:out", free_megabytes=free)["peaks"]
+        run(f"fsa-decode --device=cuda:{devices} graph ark:in ark:out", free_megabytes=free)[
+            "peaks"
+        ]
         for devices, free in (("0", 100000), ("0,1", 120), ("0,0", 120), ("0", 0))
     ]
     assert [peaks["gpu_batch_size"] for peaks in sizes] == [256, 10, 5, 1]

@@ -183,7 +183,27 @@ static int64_t peak_bytes(gpu_searcher *self, const gpu_search_graph *graph) {
   return 0;
 }
 
-static const gpu_graph_table graph_table = {.open = open_lane, .close = close_lane, .upload = upload, .measure = measure, .download = download, .release = release, .connect = connect};
-static const gpu_search_table search_table = {.open = open_searcher, .close = close_searcher, .upload = upload_graph, .free_graph = free_graph, .free_layer = free_layer, .step = step, .trim = trim, .fetch = fetch, .peak_bytes = peak_bytes};
+static const gpu_graph_table graph_table = {.open = open_lane,
+                                            .close = close_lane,
+                                            .upload = upload,
+                                            .measure = measure,
+                                            .download = download,
+                                            .release = release,
+                                            .connect = connect};
+static const gpu_search_table search_table = {.open = open_searcher,
+                                              .close = close_searcher,
+                                              .upload = upload_graph,
+                                              .free_graph = free_graph,
+                                              .free_layer = free_layer,
+                                              .step = step,
+                                              .trim = trim,
+                                              .fetch = fetch,
+                                              .peak_bytes = peak_bytes};
 
-const gpu_plugin weft_cuda_plugin = {.version = PLUGIN_VERSION, .probe = probe, .count = count_devices, .describe = describe, .open = open_device, .graph = &graph_table, .search = &search_table};
+const gpu_plugin weft_cuda_plugin = {.version = PLUGIN_VERSION,
+                                     .probe = probe,
+                                     .count = count_devices,
+                                     .describe = describe,
+                                     .open = open_device,
+                                     .graph = &graph_table,
+                                     .search = &search_table};
