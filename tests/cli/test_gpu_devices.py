@@ -58,7 +58,7 @@ def test_a_program_supplies_all_gpu_memory(sh, gpu):
     sh.write("scores", "[ -1 -2\n -3 -4 ]")
     calls, *rest = sh("./client graph scores").splitlines()
     assert int(calls.split()[0]) > 0
-    assert rest[:2] == ["0 bytes kept", "0 bytes from CUDA's pool"]
-    assert "the program's allocator refused" in rest[2]
+    assert rest[:3] == ["0 bytes kept", "0 bytes from CUDA's pool", "batches of 3"]
+    assert "the program's allocator refused" in rest[3]
     sh("fsa-decode --device=cpu graph scores | cmp - lattice")
     sh("fsa-determinize --device=cpu graph | cmp - determinized")

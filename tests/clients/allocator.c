@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "weft.h"
 
@@ -31,6 +32,15 @@ static void release(void *user, int gpu, void *memory, size_t bytes, void *strea
   if (gpu == 0 && cudaFreeAsync(memory, stream) == cudaSuccess) self->bytes -= (long long)bytes;
 }
 
+static int64_t available(void *user, int gpu) {
+  (void)user;
+  return gpu == 0 ? 40 << 20 : 0;
+}
+
+static void note_batch_size(void *size, weft_measure kind, const char *name, double value) {
+  if (kind == WEFT_MEASURE_PEAK && strcmp(name, "gpu_batch_size") == 0) *(double *)size = value;
+}
+
 static weft_status decode(weft_context *ctx, const weft_fsa *graph, const weft_matrix *scores,
                           weft_fsa **out) {
   weft_decoder *decoder = NULL;
@@ -55,11 +65,13 @@ int main(int argc, char **argv) {
                                               .location = {cudaMemLocationTypeDevice, 0}};
   weft_context *ctx = weft_context_create();
   if (argc != 3 || !ctx || cudaMemPoolCreate(&own.pool, &properties) != cudaSuccess) return 2;
-  const weft_gpu_allocator allocator = {sizeof allocator, &own, allocate, release, NULL};
+  const weft_gpu_allocator allocator = {sizeof allocator, &own, allocate, release, available};
   weft_fsa *graph;
   weft_matrix *scores;
   weft_fsa *lattice;
   weft_fsa *determinized;
+  double batch_size = 0;
+  weft_context_set_measure(ctx, note_batch_size, &batch_size);
   require(ctx, weft_context_set_device(ctx, "cuda"));
   require(ctx, weft_gpu_set_allocator(ctx, &allocator));
   require(ctx, weft_read(ctx, argv[1], WEFT_TYPE_FSA, NULL, &graph));
@@ -75,6 +87,7 @@ int main(int argc, char **argv) {
   cudaMemPoolGetAttribute(usual, cudaMemPoolAttrUsedMemHigh, &usual_bytes);
   printf("%lld calls\n%lld bytes kept\n%llu bytes from CUDA's pool\n", own.calls, own.bytes,
          (unsigned long long)usual_bytes);
+  printf("batches of %g\n", batch_size);
   own.refuses = true;
   if (decode(ctx, graph, scores, &lattice) == WEFT_ERROR_MEMORY) puts(weft_error(ctx));
   return 0;

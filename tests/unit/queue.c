@@ -39,7 +39,15 @@ START_TEST(wrong_requests_are_refused_at_once) {
 }
 END_TEST
 
+START_TEST(an_allocator_must_be_whole) {
+  const weft_gpu_allocator empty = {.size = sizeof empty};
+  ASSERT_FAILS(weft_gpu_set_allocator(ctx, &empty), WEFT_ERROR_ARGUMENT, "allocate and release");
+  ASSERT_OK(weft_gpu_set_allocator(ctx, NULL));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+  tcase_add_test(tests, an_allocator_must_be_whole);
   tcase_add_test(tests, tickets_are_waited_for_in_any_order);
   tcase_add_test(tests, wrong_requests_are_refused_at_once);
 }

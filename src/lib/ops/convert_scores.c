@@ -1,7 +1,7 @@
 #include "base/context.h"
 #include "base/number.h"
-#include "fsa/log_sum.h"
 #include "fsa/values.h"
+#include "search/log_softmax.h"
 #include "weft/scores.h"
 
 typedef VEC(int32_t) column_list;
@@ -69,15 +69,10 @@ static weft_status convert_row(weft_context *ctx, const weft_convert_scores_opti
     row[column] *= options->scale;
   }
   if (!options->log_softmax) return WEFT_OK;
-  const double total = log_sum_exp(row, width, 1, 1);
-  if (!isfinite(total)) {
-    return FAIL(ctx, WEFT_ERROR_INPUT, "it has no softmax, as %s",
-                isnan(total) ? "a score is NaN or +inf" : "all its scores are -inf");
-  }
-  for (int32_t column = 0; column < width; column++) {
-    row[column] = (float)(row[column] - total);
-  }
-  return WEFT_OK;
+  const float largest = log_softmax(row, width);
+  if (isfinite(largest)) return WEFT_OK;
+  return FAIL(ctx, WEFT_ERROR_INPUT, "it has no softmax, as %s",
+              isnan(largest) ? "a score is NaN or +inf" : "all its scores are -inf");
 }
 
 weft_status weft_convert_scores(weft_context *ctx, const weft_matrix *in,

@@ -7,7 +7,9 @@ enum { BLOCK = 32 };
 /* A term this far below the largest adds nothing to a float. */
 #define WIDEST_GAP 80.0F
 
+/* NaN if a value is NaN or +inf. */
 static float largest_of(const float *row, int64_t count) {
+  int is_valid = 1;
   float by_place[BLOCK];
   for (int i = 0; i < BLOCK; i++) {
     by_place[i] = -INFINITY;
@@ -16,16 +18,18 @@ static float largest_of(const float *row, int64_t count) {
   for (; at + BLOCK <= count; at += BLOCK) {
     for (int i = 0; i < BLOCK; i++) {
       by_place[i] = GREATER(by_place[i], row[at + i]);
+      is_valid &= row[at + i] < INFINITY;
     }
   }
   float largest = -INFINITY;
   for (; at < count; at++) {
     largest = GREATER(largest, row[at]);
+    is_valid &= row[at] < INFINITY;
   }
   for (int i = 0; i < BLOCK; i++) {
     largest = GREATER(largest, by_place[i]);
   }
-  return largest;
+  return is_valid ? largest : NAN;
 }
 
 static double sum_of_exponentials(const float *row, int64_t count, float largest) {
@@ -50,9 +54,9 @@ static double sum_of_exponentials(const float *row, int64_t count, float largest
   return sum;
 }
 
-void log_softmax(float *row, int64_t count) {
+float log_softmax(float *row, int64_t count) {
   const float largest = largest_of(row, count);
-  if (!isfinite(largest)) return;
+  if (!isfinite(largest)) return largest;
   const float log_sum = (float)log(sum_of_exponentials(row, count, largest));
   int64_t at = 0;
   for (; at + BLOCK <= count; at += BLOCK) {
@@ -63,4 +67,5 @@ void log_softmax(float *row, int64_t count) {
   for (; at < count; at++) {
     row[at] = (row[at] - largest) - log_sum;
   }
+  return largest;
 }

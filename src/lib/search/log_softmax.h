@@ -4,7 +4,8 @@
 
 #include <stdint.h>
 
-/* In place. -inf and NaN stay as they are, and count for nothing. */
-void log_softmax(float *row, int64_t count);
+/* In place. Returns the row's largest value, or NaN if it has NaN or +inf. Unless that is finite,
+ * the row stays as it was. */
+float log_softmax(float *row, int64_t count);
 
 #endif
