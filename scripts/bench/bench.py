@@ -24,6 +24,7 @@ import long_utterances
 import on_gpu
 import output_layer
 import rescore
+import training
 from measure import HERE, MeasureError, Shell
 from results import Results
 from workload import Scores, Workload
@@ -53,6 +54,7 @@ SECTIONS = {
     "gpu-lattices": Section("gpu", gpu_algebra.gpu_lattices, (on_gpu.BATCH,)),
     "gpu-rescore": Section("gpu", rescore.gpu_rescore, (against_kaldi.REFERENCE,)),
     "gpu-copies": Section("gpu", gpu_algebra.gpu_copies),
+    "gpu-forward-backward": Section("gpu", training.gpu_forward_backward),
     "threads": Section("gpu", on_gpu.threads, (on_gpu.FEW, on_gpu.MANY)),
     "auto": Section("gpu", on_gpu.auto, on_gpu.AUTO_SIZES),
     "gpu-pieces": Section("gpu", on_gpu.gpu_pieces, on_gpu.PIECES),

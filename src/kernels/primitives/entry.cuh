@@ -1,0 +1,20 @@
+/* The way in from the library, which is written in C and may call on any thread. */
+#ifndef WEFT_KERNELS_ENTRY_CUH
+#define WEFT_KERNELS_ENTRY_CUH
+
+#include <new>
+
+#include "primitives/lane.cuh"
+
+/* Calls `work` with the lane's GPU as the current one. */
+template <typename Work>
+weft_status enter(gpu_lane &lane, Work work) {
+  CUDA_TRY(lane.error, cudaSetDevice(lane.host.index));
+  try {
+    return work();
+  } catch (const std::bad_alloc &) {
+    return GPU_FAIL(lane.error, WEFT_ERROR_MEMORY, "out of memory");
+  }
+}
+
+#endif
