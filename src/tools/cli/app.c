@@ -71,7 +71,8 @@ static void gather_options(cli_app *app) {
       CLI_STRING("shard", &common->shard, "I/N: take every Nth entry of the table, from the Ith"),
       CLI_END};
   const cli_option for_all[] = {
-      CLI_STRING("device", &common->device, "auto, cpu, cuda or cuda:0,1; also $WEFT_DEVICE"),
+      CLI_STRING("device", &common->device,
+                 "auto, cpu, cuda, cuda:0,1 or cuda:all; also $WEFT_DEVICE"),
       CLI_INT("num-threads", &common->threads, "0 is all CPUs allowed; also $WEFT_NUM_THREADS"),
       CLI_BYTES("max-memory", &common->max_memory, "Stop with an error past this, such as 4G"),
       CLI_STRING("report", &common->report, "Write sizes, times and failed keys here, as JSON"),
