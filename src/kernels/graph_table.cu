@@ -3,6 +3,7 @@
 #include <new>
 
 #include "algorithms.cuh"
+#include "primitives/entry.cuh"
 #include "rescore/models.cuh"
 
 namespace {
@@ -10,12 +11,7 @@ namespace {
 /* Runs `work` on the lane's GPU, from whatever thread, and waits for it. */
 template <typename Work>
 weft_status run_on(gpu_lane &lane, Work work) {
-  CUDA_TRY(lane.error, cudaSetDevice(lane.host.index));
-  try {
-    TRY(work());
-  } catch (const std::bad_alloc &) {
-    return GPU_FAIL(lane.error, WEFT_ERROR_MEMORY, "out of memory");
-  }
+  TRY(enter(lane, work));
   return lane.wait();
 }
 

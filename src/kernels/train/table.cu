@@ -1,8 +1,8 @@
 /* Cuts a batch into pieces, and brings its scores from the host or from the caller's stream. */
 #include <memory>
-#include <new>
 #include <tuple>
 
+#include "primitives/entry.cuh"
 #include "train/piece.cuh"
 
 namespace {
@@ -160,17 +160,6 @@ class batch_run {
   int32_t resident_users_ = 0;
   cudaEvent_t event_ = nullptr;
 };
-
-/* The caller may be any thread, and is written in C. */
-template <typename Work>
-weft_status enter(gpu_lane &lane, Work work) {
-  CUDA_TRY(lane.error, cudaSetDevice(lane.host.index));
-  try {
-    return work();
-  } catch (const std::bad_alloc &) {
-    return GPU_FAIL(lane.error, WEFT_ERROR_MEMORY, "out of memory");
-  }
-}
 
 weft_status upload(gpu_lane *lane, const trellis *graph, gpu_trellis **out) {
   return enter(*lane, [&] {
