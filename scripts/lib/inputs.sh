@@ -51,7 +51,7 @@ describe_inputs() {
 deal_script() {
   gzip --decompress --stdout --force < "$script" |
     LC_ALL=C awk -v nj="$nj" '
-      {sub(/\r$/, "")}
+      {sub(/^\357\273\277/, ""); sub(/\r$/, "")}
       NF > 0 && $1 "" != key {turn = turn % nj + 1; key = $1 ""}
       NF > 0 {print turn, $0}' |
     LC_ALL=C sort --stable --numeric-sort --key=1,1 |
