@@ -58,6 +58,11 @@ case $job in
   bench) packages+=(dict-devil irstlm pocketsphinx-en-us python3-matplotlib python3-numpy) ;;
   *) usage ;;
 esac
+# These packages enable system services, so they come only when their tests are demanded.
+if [[ $job == test ]]; then
+  [[ ${WEFT_REQUIRE:-} != *parallel* ]] || packages+=(parallel)
+  [[ ${WEFT_REQUIRE:-} != *slurm* ]] || packages+=(munge slurm-client slurmctld slurmd)
+fi
 install_missing "${packages[@]}"
 
 make=(make --no-print-directory "--jobs=$(nproc)")

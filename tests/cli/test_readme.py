@@ -54,6 +54,12 @@ def test_bootstrap_installs_what_the_job_lacks(sh, stand_ins):
     assert calls(sh) == [*installing, "make NVCC=", "make NVCC= demo"]
 
 
+def test_bootstrap_installs_daemons_only_on_demand(sh, stand_ins):
+    command = "ABSENT='slurmd parallel' scripts/bootstrap.sh test"
+    assert "installing" not in sh(command)
+    assert "installing parallel slurmd\n" in sh(f"WEFT_REQUIRE='slurm parallel' {command}")
+
+
 def test_bootstrap_without_a_job(sh, stand_ins):
     assert "usage: " in sh.fails("scripts/bootstrap.sh", status=2)
 
