@@ -1,6 +1,8 @@
 #include "align/aligner.h"
 
 enum { WIDENING = 4 };
+/* Below this, a frame has too few tokens to pay for a GPU's step. */
+#define LEAST_BEAM_FOR_GPU 1000
 
 static void close_aligner(void *self) {
   weft_aligner *aligner = self;
@@ -23,6 +25,9 @@ static weft_status create_decoder(weft_aligner *aligner, int level) {
   /* Wider searches come one from each thread that waits. */
   if (level > 0) {
     options.batch_size = LESSER(options.batch_size, weft_context_threads(aligner->ctx));
+  }
+  if (aligner->chooses_device) {
+    TRY(weft_context_set_device(aligner->ctx, options.beam < LEAST_BEAM_FOR_GPU ? "cpu" : "auto"));
   }
   return weft_decoder_create(aligner->ctx, NULL, &options, &aligner->decoders[level]);
 }
@@ -62,10 +67,7 @@ weft_status weft_aligner_create(weft_context *ctx, const weft_speller *speller,
   list_beams(aligner);
   aligner->ctx = weft_context_fork(ctx);
   if (!aligner->ctx) return FAIL(ctx, WEFT_ERROR_MEMORY, "out of memory");
-  /* A frame has a few dozen tokens, far too few to pay for a GPU. */
-  if (weft_context_device(ctx) == WEFT_DEVICE_AUTO) {
-    TRY(weft_context_set_device(aligner->ctx, "cpu"));
-  }
+  aligner->chooses_device = weft_context_device(ctx) == WEFT_DEVICE_AUTO;
   weft_decoder *first;
   TRY(aligner_decoder(ctx, aligner, 0, &first));
   *out = weft_retain(aligner);

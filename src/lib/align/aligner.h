@@ -13,6 +13,7 @@ struct weft_aligner {
   object_header base;
   weft_align_options options;
   const weft_speller *speller;
+  bool chooses_device;
   int num_beams;
   float beams[MOST_BEAMS]; /* rising */
   pthread_mutex_t lock;    /* for the members below */

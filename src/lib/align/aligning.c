@@ -75,7 +75,7 @@ static weft_status check_length(weft_context *ctx, const weft_aligning *job) {
     for (int64_t index = graph->offsets[state]; index < graph->offsets[state + 1]; index++) {
       const weft_arc *arc = &graph->arcs[index];
       least[arc->next] = LESSER(least[arc->next], least[state] + 1);
-      if (least[state] <= frames && arc->olabel != GAP_OUTPUT) {
+      if (least[state] < frames && arc->olabel != GAP_OUTPUT) {
         reached = GREATER(reached, arc->olabel);
       }
     }

@@ -7,22 +7,22 @@ static bool begins_word(const weft_arc *arc) {
   return arc->olabel != WEFT_EPSILON && arc->olabel != GAP_OUTPUT;
 }
 
-static int32_t last_word_before(const weft_fsa *path, int64_t frame) {
-  while (frame-- > 0) {
+int32_t last_word(const weft_fsa *path) {
+  for (int64_t frame = path->num_arcs; frame-- > 0;) {
     if (begins_word(&path->arcs[frame])) return path->arcs[frame].olabel;
   }
   return 0;
 }
 
-int32_t last_word(const weft_fsa *path) {
-  return last_word_before(path, path->num_arcs);
-}
-
-static int32_t word_from(const weft_fsa *path, int32_t blank, int64_t frame) {
-  while (frame < path->num_arcs && path->arcs[frame].ilabel == blank) {
-    frame++;
+/* The first word that has a token at or after `first_frame`, or else the last. */
+static int32_t word_from(const weft_fsa *path, int32_t blank, int64_t first_frame) {
+  int32_t output = GAP_OUTPUT;
+  for (int64_t frame = 0; frame < path->num_arcs; frame++) {
+    const weft_arc *arc = &path->arcs[frame];
+    if (arc->olabel != WEFT_EPSILON) output = arc->olabel;
+    if (frame >= first_frame && arc->ilabel != blank && output != GAP_OUTPUT) return output;
   }
-  return frame < path->num_arcs ? last_word_before(path, frame + 1) : last_word(path);
+  return last_word(path);
 }
 
 static float best_score(const weft_matrix *scores, int64_t frame) {

@@ -1,5 +1,5 @@
 /* Tries the ways in which a matrix could hold probabilities, until in one they add up to 1. */
-#include "fsa/log_sum.h"
+#include "base/portable.h"
 #include "fsa/values.h"
 #include "weft/scores.h"
 
@@ -15,19 +15,28 @@ typedef struct {
   int64_t stride;
 } line_view;
 
-typedef bool line_test(const line_view *view, const float *line, double scale);
+typedef bool line_test(const line_view *view, const float *line, double parameter);
 
-static bool holds_for_most(line_view view, line_test *test, double scale) {
+static bool holds_for_most(line_view view, line_test *test, double parameter) {
   const int64_t samples = LESSER(view.lines, SAMPLES);
   int64_t passed = 0;
   for (int64_t i = 0; i < samples; i++) {
-    passed += test(&view, view.data + i * view.lines / samples * view.line_stride, scale);
+    passed += test(&view, view.data + i * view.lines / samples * view.line_stride, parameter);
   }
   return 2 * passed > samples;
 }
 
+/* Overflow does no harm, as the sum is only compared with 1. */
+static double sum_of_exponentials(const line_view *view, const float *line, double scale) {
+  double sum = 0;
+  for (int64_t i = 0; i < view->length; i++) {
+    sum += exp(scale * line[i * view->stride]);
+  }
+  return sum;
+}
+
 static bool is_log_distribution(const line_view *view, const float *line, double scale) {
-  return fabs(log_sum_exp(line, view->length, view->stride, scale)) <= TOLERANCE;
+  return fabs(sum_of_exponentials(view, line, scale) - 1) <= TOLERANCE;
 }
 
 static bool is_distribution(const line_view *view, const float *line, double total) {
@@ -40,7 +49,7 @@ static bool is_distribution(const line_view *view, const float *line, double tot
 }
 
 static bool adds_up_to_more(const line_view *view, const float *line, double total) {
-  return log_sum_exp(line, view->length, view->stride, 1) > log(total);
+  return sum_of_exponentials(view, line, 1) > total;
 }
 
 const char *weft_diagnose_scores(const weft_matrix *scores) {

@@ -26,7 +26,8 @@ static inline weft_align_options weft_align_defaults(void) {
   return defaults;
 }
 
-/* To be used and released as a weft_decoder is. Under the device "auto" it stays on the CPU. */
+/* To be used and released as a weft_decoder is. Under the device "auto", only wide searches may
+ * take a GPU. */
 typedef struct weft_aligner weft_aligner;
 /* An utterance that was submitted. */
 typedef struct weft_aligning weft_aligning;
