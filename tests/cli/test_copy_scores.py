@@ -52,8 +52,8 @@ def test_a_bad_entry_fails_alone(sh):
     good = np.array([[0, -np.inf]])
     failures = {
         "narrow": (np.zeros((1, 1)), "names column 1, but the matrix has those from 0 to 0"),
-        "nan": (np.array([[0, 0], [0, np.nan]]), "frame 1: column 1 is NaN"),
-        "none": (np.full((1, 2), -np.inf), "frame 0: all scores are -inf"),
+        "nan": (np.array([[0, 0], [0, np.nan]]), "frame 1: it has no softmax, as a score is NaN"),
+        "none": (np.full((1, 2), -np.inf), "frame 0: it has no softmax, as all its scores are -inf"),
         "k" * 300: (good, "the key is too long"),
         "good": (2 + good, "an earlier entry has this key"),
     }
@@ -73,7 +73,7 @@ def test_a_bad_entry_fails_alone(sh):
         ("--columns=2-1 ark:in.ark", 2, "found '2-1'"),
         ("--columns=1,,2 ark:in.ark", 2, "expected a column or a range"),
         ("--scale=0 ark:in.ark", 2, "--scale must be finite"),
-        ("--log ark:in.ark", 1, "frame 0: column 1 is -1, which has no log"),
+        ("--log ark:in.ark", 1, "frame 0: the score -1 has no log"),
     ],
 )
 def test_refusals(sh, arguments, status, message):

@@ -61,7 +61,7 @@ static weft_status convert_row(weft_context *ctx, const weft_convert_scores_opti
                                float *row, int32_t width) {
   for (int32_t column = 0; column < width && options->log; column++) {
     if (!(row[column] >= 0)) {
-      return FAIL(ctx, WEFT_ERROR_INPUT, "column %d is %g, which has no log", column, row[column]);
+      return FAIL(ctx, WEFT_ERROR_INPUT, "the score %g has no log", row[column]);
     }
     row[column] = logf(row[column]);
   }
