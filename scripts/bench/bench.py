@@ -16,6 +16,7 @@ from pathlib import Path
 import against_kaldi
 import against_openfst
 import algebra
+import alignment
 import at_scale
 import equivalence
 import gpu_algebra
@@ -45,6 +46,7 @@ SECTIONS = {
     "search": Section("cpu", against_kaldi.search, (against_kaldi.REFERENCE,)),
     "pieces": Section("cpu", against_kaldi.pieces, against_kaldi.PIECES),
     "lattices": Section("cpu", lattices.lattices, (against_kaldi.REFERENCE,)),
+    "align": Section("cpu", alignment.on_cpu, (alignment.SOURCE,)),
     "files": Section("cpu", against_openfst.files),
     "shapes": Section("cpu", against_openfst.shapes),
     "algebra": Section("cpu", algebra.algebra),
@@ -59,6 +61,7 @@ SECTIONS = {
     "auto": Section("gpu", on_gpu.auto, on_gpu.AUTO_SIZES),
     "gpu-pieces": Section("gpu", on_gpu.gpu_pieces, on_gpu.PIECES),
     "gpu-output-layer": Section("gpu", output_layer.on_gpu, (output_layer.SCORES,)),
+    "gpu-align": Section("gpu", alignment.on_gpu, (alignment.SOURCE,)),
     "cpu-long": Section("large", long_utterances.on_cpu, (long_utterances.SOURCE,)),
     "gpu-long": Section("large", long_utterances.on_gpu, (long_utterances.SOURCE, on_gpu.MANY)),
     "large-lm": Section("large", at_scale.large_lm),
