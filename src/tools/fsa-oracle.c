@@ -60,7 +60,7 @@ int main(int argc, char **argv) {
       CLI_END};
   set.job = (cli_job){.usage = usage,
                       .options = table,
-                      .inputs = {{.type = WEFT_TYPE_FSA, .leads = true, .always_table = true},
+                      .inputs = {{.type = WEFT_TYPE_FSA, .leads = true},
                                  {.type = WEFT_TYPE_TOKENS, .always_table = true}},
                       .outputs = {{.type = WEFT_TYPE_TEXT, .option = &set.details},
                                   {.type = WEFT_TYPE_INTS, .always_table = true},

@@ -69,7 +69,8 @@ def test_a_memory_limit_narrows_the_beam_and_says_so(sh, limit):
     beam = re.search(r"huge: narrowed the beam from inf to ([\d.]+),", result.stderr)[1]
     assert float(beam) > 0.5
     assert json.loads(sh.read("report"))["flagged"] == {"narrowed": ["huge"]}
-    sh(f"fsa-determinize-lattice --beam={beam} --num-threads=1 ark:in ark:same; cmp out same")
+    sh(f"fsa-determinize-lattice --beam={beam} ark:- ark:alone", exploding_lattice("huge"))
+    assert sh.read("out").startswith(sh.read("alone"))
     assert sh("fsa-best-path ark:out ark,t:-") == sh("fsa-best-path ark:in ark,t:-")
 
 

@@ -90,3 +90,11 @@ def test_oracle_and_depth(sh, lats):
     assert figures["errors"] == int(re.search(r"Overall %WER \S+ \[ (\d+)", theirs.stderr)[1]) > 20
     depths = sh("lattice-depth ark:lats ark,t:-").split()[1::2]
     assert [float(row[3]) for row in details] == pytest.approx(list(map(float, depths)), rel=1e-4)
+
+
+def test_the_word_lattice_that_kaldis_decoder_stored(sh):
+    options = "--model=$DATA/mono.mdl --acoustic-scale=0.5 --lattice-beam=4 --beam=16"
+    sh(f"fsa-decode {options} --determinize-lattice $DATA/HCLG.fst ark:$DATA/loglikes.txt ark:ours")
+    listing = "fsa-to-strings --pairs ark:"
+    assert sh(f"{listing}ours") == sh(f"{listing}$DATA/decode-clat.ark") != ""
+    sh("fsa-equivalent ark:ours ark:$DATA/decode-clat.ark")
