@@ -13,10 +13,11 @@ from reference_search import matrix_table, parse_lattices
 @pytest.fixture(scope="module")
 def programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fake")
+    source = ROOT / "tests/clients/fake_plugin.c"
     commands = f"""mkdir bin lib
         cp {BIN}/fsa-connect {BIN}/fsa-decode {BIN}/fsa-determinize bin
         cp {BIN}/../lib/libweft.so.0 lib
-        cc -shared -fPIC -I{ROOT}/src/lib {ROOT}/tests/clients/fake_plugin.c -o lib/libweft-cuda.so"""
+        cc -shared -fPIC -I{ROOT}/src/lib {source} -o lib/libweft-cuda.so"""
     subprocess.run(["sh", "-ec", commands], cwd=folder, check=True)
     return folder / "bin"
 

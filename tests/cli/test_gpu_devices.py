@@ -52,7 +52,7 @@ def test_the_search_takes_the_batch_that_fits(sh, gpu):
 
 def test_a_program_supplies_all_gpu_memory(sh, gpu):
     lib = BIN.parent / "lib"
-    source = ROOT / "tests/clients/allocator.c"
+    source = ROOT / "tests/clients/allocator.cu"
     sh(f"nvcc -I{ROOT}/src/lib {source} -L{lib} -Xlinker -rpath={lib} -lweft -o client")
     sh.write("graph", "0 1 1 1 1\n0 2 1 1 2\n1 3 2 2\n2 3 1 1\n3\n")
     sh.write("scores", "[ -1 -2\n -3 -4 ]")

@@ -79,9 +79,8 @@ def write_chunks(sh, hidden):
 def test_chunks_with_skipped_blanks(sh, decode):
     write_chunks(sh, write_model(sh, 50, 8, (40, 0, 1200, 9)))
     layer = "--output-layer=weight.npy --output-bias=bias.npy"
-    sh(
-        f"{decode} {SKIPPING} {layer} --chunks --partials=/dev/null graph.txt ark:chunks.ark ark:out"
-    )
+    chunks = "--chunks --partials=/dev/null graph.txt ark:chunks.ark"
+    sh(f"{decode} {SKIPPING} {layer} {chunks} ark:out")
     assert_like_scores(sh, "out", SKIPPING)
 
 
@@ -143,23 +142,23 @@ def test_bad_hidden_states_fail_alone(sh, decode):
 
 
 @pytest.mark.parametrize(
-    ("layer", "options", "status", "message"),
+    ("layer", "options", "message"),
     [
-        ("[ 1 2 ]", "", 1, "gives scores of 1 columns, but the graph needs 2"),
-        ("[ 1; 2 ]", SKIPPING, 1, "gives scores of 2 columns, so blank cannot be column 3"),
-        ("[ ]", "", 1, "the output layer is empty"),
-        ("[ 1; nan ]", "", 1, "row 1 of the output layer, or its bias, has NaN"),
-        ("[ 1; 2 ]", "--output-bias=<(echo -inf 0)", 1, "row 0 of the output layer, or its bias"),
-        ("[ 1; 2 ]", "--output-bias=<(echo 1 2 3)", 1, "the bias is 1 x 3; expected one value"),
-        ("[ 1 0; 2 0 ]", "--output-bias=<(echo 1 2)", 1, "the hidden states have 1 columns"),
-        ("[ 1; 2 ]", "--output-bias=absent", 1, "absent"),
+        ("[ 1 2 ]", "", "gives scores of 1 columns, but the graph needs 2"),
+        ("[ 1; 2 ]", SKIPPING, "gives scores of 2 columns, so blank cannot be column 3"),
+        ("[ ]", "", "the output layer is empty"),
+        ("[ 1; nan ]", "", "row 1 of the output layer, or its bias, has NaN"),
+        ("[ 1; 2 ]", "--output-bias=<(echo -inf 0)", "row 0 of the output layer, or its bias"),
+        ("[ 1; 2 ]", "--output-bias=<(echo 1 2 3)", "the bias is 1 x 3; expected one value"),
+        ("[ 1 0; 2 0 ]", "--output-bias=<(echo 1 2)", "the hidden states have 1 columns"),
+        ("[ 1; 2 ]", "--output-bias=absent", "absent"),
     ],
 )
-def test_refusals_write_nothing(sh, layer, options, status, message):
+def test_refusals_write_nothing(sh, layer, options, message):
     sh.write("layer", layer)
     sh.write("graph", "0 0 2 2\n0\n")
     command = f"fsa-decode --output-layer=layer {options} graph ark:- ark:out"
-    assert message in sh.fails(command, status, stdin="utt [ 1 ]\n")
+    assert message in sh.fails(command, stdin="utt [ 1 ]\n")
     assert not (sh.folder / "out").exists()
 
 

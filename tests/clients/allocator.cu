@@ -1,25 +1,25 @@
 /* A program with a GPU pool of its own. Usage: allocator graph scores
  * It decodes and determinizes through that pool, then again with a pool that gives nothing, and
- * prints what happened. It needs nvcc. */
-#include <cuda_runtime_api.h>
-#include <stdatomic.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+ * prints what happened. */
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
 
 #include "weft.h"
 
 typedef struct {
   cudaMemPool_t pool;
   bool refuses;
-  atomic_llong calls;
-  atomic_llong bytes;
+  std::atomic_llong calls;
+  std::atomic_llong bytes;
 } source;
 
 static void *allocate(void *user, int gpu, size_t bytes, void *stream) {
-  source *self = user;
+  auto *self = static_cast<source *>(user);
   void *memory;
-  if (self->refuses || gpu != 0 || cudaMallocFromPoolAsync(&memory, bytes, self->pool, stream)) {
+  if (self->refuses || gpu != 0 ||
+      cudaMallocFromPoolAsync(&memory, bytes, self->pool, cudaStream_t(stream))) {
     return NULL;
   }
   self->calls++;
@@ -28,8 +28,9 @@ static void *allocate(void *user, int gpu, size_t bytes, void *stream) {
 }
 
 static void release(void *user, int gpu, void *memory, size_t bytes, void *stream) {
-  source *self = user;
-  if (gpu == 0 && cudaFreeAsync(memory, stream) == cudaSuccess) self->bytes -= (long long)bytes;
+  auto *self = static_cast<source *>(user);
+  if (gpu == 0 && cudaFreeAsync(memory, cudaStream_t(stream)) == cudaSuccess)
+    self->bytes -= (long long)bytes;
 }
 
 static int64_t available(void *user, int gpu) {
@@ -60,9 +61,10 @@ static void require(weft_context *ctx, weft_status status) {
 }
 
 int main(int argc, char **argv) {
-  source own = {0};
-  const struct cudaMemPoolProps properties = {.allocType = cudaMemAllocationTypePinned,
-                                              .location = {cudaMemLocationTypeDevice, 0}};
+  source own = {};
+  cudaMemPoolProps properties = {};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, 0};
   weft_context *ctx = weft_context_create();
   if (argc != 3 || !ctx || cudaMemPoolCreate(&own.pool, &properties) != cudaSuccess) return 2;
   const weft_gpu_allocator allocator = {sizeof allocator, &own, allocate, release, available};
@@ -85,8 +87,8 @@ int main(int argc, char **argv) {
   uint64_t usual_bytes = 1;
   cudaDeviceGetDefaultMemPool(&usual, 0);
   cudaMemPoolGetAttribute(usual, cudaMemPoolAttrUsedMemHigh, &usual_bytes);
-  printf("%lld calls\n%lld bytes kept\n%llu bytes from CUDA's pool\n", own.calls, own.bytes,
-         (unsigned long long)usual_bytes);
+  printf("%lld calls\n%lld bytes kept\n%llu bytes from CUDA's pool\n", own.calls.load(),
+         own.bytes.load(), (unsigned long long)usual_bytes);
   printf("batches of %g\n", batch_size);
   own.refuses = true;
   if (decode(ctx, graph, scores, &lattice) == WEFT_ERROR_MEMORY) puts(weft_error(ctx));
