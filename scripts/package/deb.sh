@@ -37,7 +37,7 @@ Maintainer: ${DEBFULLNAME:-The weft authors}${DEBEMAIL:+ <$DEBEMAIL>}
 Installed-Size: $(du --summarize --apparent-size --block-size=1024 "$usr" | cut -f 1)
 Depends: ${needed#shlibs:Depends=}
 Recommends: parallel
-Suggests: bash-completion, graphviz, libopenblas0
+Suggests: bash-completion, graphviz, libopenblas0, slurm-client
 Section: science
 Priority: optional
 Description: weighted finite-state acceptors and transducers on CPUs and GPUs

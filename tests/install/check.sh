@@ -39,13 +39,14 @@ reuse_objects() {
   (cd "$built/build" && find src -name '*.[od]' -exec cp --parents -t "$work/$1/build" {} +)
 }
 
-# The README's job, with nothing of the checkout on PATH.
+# The README's job, with nothing of the checkout on PATH. Its warnings are the demo model's.
 main_job() (
   out=$(mktemp --directory --tmpdir="$work")
   PATH=$1/bin:/usr/bin:/bin
   cd "$1/share/weft"
   expect "libweft.so.0 => $1/" ldd "$1/bin/fsa-decode"
-  fsa-make-graph --verbose=-1 --tokens=demo/vocab.json demo/lm.arpa.gz "$out"
+  fsa-make-graph --verbose=-1 --tokens=demo/vocab.json demo/lm.arpa.gz "$out" 2>&1 |
+    sed '/: warning: /d'
   fsa-decode --verbose=-1 "$out/graph.fst" scp:demo/scores.scp ark:- |
     fsa-best-path --verbose=-1 --words="$out/words.txt" ark:- "ark,t:$out/hyp.txt"
   expect '^%WER 1.41 ' fsa-wer demo/references.txt "$out/hyp.txt"
@@ -78,6 +79,10 @@ manual_is_found() {
     "$1/share/bash-completion/completions/fsa-decode"
   expect 'Apache License' cat "$1/share/doc/weft/LICENSE"
   expect 'Carnegie Mellon' cat "$1/share/weft/demo/LICENSE.sphinx"
+}
+
+recipes_run() {
+  expect '^%WER 1.41 ' env PATH=/usr/bin:/bin "$1/share/weft/scripts/run.sh" --nj 1 recipes
 }
 
 client_builds() (
@@ -125,6 +130,7 @@ for prefix in "$work"/{from-git,staged/opt/weft,system/usr}; do
   manual_is_found "$prefix"
 done
 client_builds "$work/from-git"
+recipes_run "$work/system/usr"
 
 echo "Uninstalling"
 echo mine | tee from-git/bin/other > from-git/share/weft/scripts/mine.sh

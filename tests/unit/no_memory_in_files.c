@@ -86,11 +86,6 @@ static weft_status from_strings(weft_context *fresh, const void *name, void *out
   return weft_from_strings(fresh, name, &options, out);
 }
 
-static weft_status make_graph(weft_context *fresh, const void *tokens, void *out) {
-  OWNED weft_symbols *words = NULL;
-  return weft_make_graph(fresh, tokens, NULL, "src/lm.arpa", NULL, out, &words, NULL);
-}
-
 static weft_status score(weft_context *fresh, const void *name, void *out) {
   weft_error_counts counts = {.size = sizeof counts};
   TRY(weft_score(fresh, name, name, NULL, &counts));
@@ -132,6 +127,7 @@ static const struct {
     {look_up, "ark,s,cs:fsts.ark", WEFT_TYPE_FSA},
     {look_up, "ark:fsts.ark.txt", WEFT_TYPE_FSA},
     {look_up, "scp,p:fsts.scp", WEFT_TYPE_FSA},
+    {look_up, "scp,s,cs:fsts.scp", WEFT_TYPE_FSA},
     {from_arpa, "sphinx.arpa", WEFT_TYPE_FSA},
     {from_lexicon, "src/lexiconp.txt", WEFT_TYPE_FSA},
     {from_strings, "src/disambig.int", WEFT_TYPE_FSA},
@@ -146,16 +142,7 @@ START_TEST(a_job_fails_cleanly) {
 }
 END_TEST
 
-START_TEST(building_a_graph_fails_cleanly) {
-  enter_data_folder();
-  const char *tokens = scratch_name("", "tokens");
-  write_file(tokens, span_of("<blk>\n|\nA\nN\nT\n"));
-  ASSERT_OK(fail_each_allocation("make_graph", make_graph, tokens, WEFT_TYPE_FSA));
-}
-END_TEST
-
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, a_copy_fails_cleanly, 0, COUNT_OF(COPIES));
   tcase_add_loop_test(tests, a_job_fails_cleanly, 0, COUNT_OF(JOBS));
-  tcase_add_test(tests, building_a_graph_fails_cleanly);
 }

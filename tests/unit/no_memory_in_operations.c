@@ -53,6 +53,7 @@ OF_ONE(push_special)
 OF_ONE(reverse)
 OF_ONE(rmepsilon)
 OF_ONE(rmepsilon_local)
+OF_ONE(scale)
 OF_ONE(shortest_distance)
 OF_ONE(topsort)
 OF_TWO(compose)
@@ -180,6 +181,39 @@ TRIAL(describe) {
   return weft_ints_create(fresh, answer, 4, out);
 }
 
+TRIAL(determinize_lattice) {
+  return weft_determinize_lattice(fresh, in, NULL, NULL, out);
+}
+
+TRIAL(posteriors) {
+  return weft_find_posteriors(fresh, in, NULL, NULL, out);
+}
+
+TRIAL(mbr) {
+  OWNED weft_ints *words = NULL;
+  double risk;
+  return weft_mbr(fresh, in, NULL, &words, &risk, out);
+}
+
+TRIAL(oracle) {
+  OWNED weft_tokens *reference = NULL;
+  TRY(weft_tokens_create(fresh, &reference));
+  TRY(weft_tokens_add(fresh, reference, "2", 1));
+  weft_oracle_counts counts = {.size = sizeof counts};
+  return weft_oracle(fresh, in, reference, NULL, &counts, out);
+}
+
+TRIAL(format_nbest) {
+  OWNED weft_paths *paths = NULL;
+  TRY(weft_nbest(fresh, in, NULL, &paths));
+  return weft_format_nbest(fresh, paths, "key", NULL, out);
+}
+
+TRIAL(union_all) {
+  const weft_fsa *const parts[] = {in, in, in};
+  return weft_union_all(fresh, parts, 3, out);
+}
+
 #define GIVES(name, type) \
   { #name, try_##name, WEFT_TYPE_##type }
 
@@ -188,21 +222,58 @@ static const struct {
   trial_fn *trial;
   weft_type result;
 } OPERATIONS[] = {
-    GIVES(add_self_loops, FSA), GIVES(arc_map, INTS),        GIVES(arcsort, FSA),
-    GIVES(best_path, FSA),      GIVES(closure, FSA),         GIVES(complement, FSA),
-    GIVES(compose, FSA),        GIVES(compose_context, FSA), GIVES(compose_with_phi, FSA),
-    GIVES(concat, FSA),         GIVES(connect, FSA),         GIVES(describe, INTS),
-    GIVES(determinize, FSA),    GIVES(determinize_log, FSA), GIVES(difference, FSA),
-    GIVES(disambiguate, FSA),   GIVES(draw, TEXT),           GIVES(equivalent, INTS),
-    GIVES(intersect, FSA),      GIVES(invert, FSA),          GIVES(map, FSA),
-    GIVES(minimize, FSA),       GIVES(minimize_pushed, FSA), GIVES(nbest, FSA),
-    GIVES(path_labels, INTS),   GIVES(project, FSA),         GIVES(prune, FSA),
-    GIVES(push, FSA),           GIVES(push_labels, FSA),     GIVES(push_log, FSA),
-    GIVES(push_special, FSA),   GIVES(push_to_final, FSA),   GIVES(queue, FSA),
-    GIVES(random_paths, FSA),   GIVES(relabel, FSA),         GIVES(replace, FSA),
-    GIVES(reverse, FSA),        GIVES(rmepsilon, FSA),       GIVES(rmepsilon_local, FSA),
-    GIVES(rmepsilon_log, FSA),  GIVES(rmsymbols, FSA),       GIVES(shortest_distance, MATRIX),
-    GIVES(to_strings, TEXT),    GIVES(topsort, FSA),         GIVES(union, FSA),
+    GIVES(add_self_loops, FSA),
+    GIVES(arc_map, INTS),
+    GIVES(arcsort, FSA),
+    GIVES(best_path, FSA),
+    GIVES(closure, FSA),
+    GIVES(complement, FSA),
+    GIVES(compose, FSA),
+    GIVES(compose_context, FSA),
+    GIVES(compose_with_phi, FSA),
+    GIVES(concat, FSA),
+    GIVES(connect, FSA),
+    GIVES(describe, INTS),
+    GIVES(determinize, FSA),
+    GIVES(determinize_lattice, FSA),
+    GIVES(determinize_log, FSA),
+    GIVES(difference, FSA),
+    GIVES(disambiguate, FSA),
+    GIVES(draw, TEXT),
+    GIVES(equivalent, INTS),
+    GIVES(format_nbest, TEXT),
+    GIVES(intersect, FSA),
+    GIVES(invert, FSA),
+    GIVES(map, FSA),
+    GIVES(mbr, POSTERIORS),
+    GIVES(minimize, FSA),
+    GIVES(minimize_pushed, FSA),
+    GIVES(nbest, FSA),
+    GIVES(oracle, FSA),
+    GIVES(path_labels, INTS),
+    GIVES(posteriors, POSTERIORS),
+    GIVES(project, FSA),
+    GIVES(prune, FSA),
+    GIVES(push, FSA),
+    GIVES(push_labels, FSA),
+    GIVES(push_log, FSA),
+    GIVES(push_special, FSA),
+    GIVES(push_to_final, FSA),
+    GIVES(queue, FSA),
+    GIVES(random_paths, FSA),
+    GIVES(relabel, FSA),
+    GIVES(replace, FSA),
+    GIVES(reverse, FSA),
+    GIVES(rmepsilon, FSA),
+    GIVES(rmepsilon_local, FSA),
+    GIVES(rmepsilon_log, FSA),
+    GIVES(rmsymbols, FSA),
+    GIVES(scale, FSA),
+    GIVES(shortest_distance, MATRIX),
+    GIVES(to_strings, TEXT),
+    GIVES(topsort, FSA),
+    GIVES(union, FSA),
+    GIVES(union_all, FSA),
 };
 
 START_TEST(an_operation_fails_cleanly) {

@@ -1,6 +1,6 @@
-/* Finds a table's entries by key. A script is loaded whole. An archive is read as far as needed,
- * keeping what was passed on the way, unless its options (s, cs, o) say that it cannot be asked
- * for. */
+/* Finds a table's entries by key. A script is loaded whole, and an archive is read as far as
+ * needed, keeping what was passed on the way; unless the table's options (s, cs, o) say that this
+ * cannot be asked for. */
 #include "fsa/symbols.h"
 #include "io/reader.h"
 #include "io/script.h"
@@ -17,6 +17,7 @@ typedef struct {
   weft_symbols *keys; /* the index into `kept` */
   VEC(kept_entry) kept;
   char *last_read;
+  char *last_place; /* of `last_read`, in a script */
   char *last_asked;
 } lookup;
 
@@ -36,14 +37,9 @@ static void close_lookup(void *self) {
   weft_release(table->lines);
 }
 
-static weft_status find_in_script(weft_reader *reader, const char *key, void **object) {
-  lookup *table = reader->lookup;
-  if (!table->lines) TRY(script_load(reader->in, &table->lines));
-  const char *location = script_find(table->lines, key);
-  if (!location) return WEFT_OK;
-  const weft_status status = source_read(&reader->source, location, object);
-  const bool unreadable = status == WEFT_ERROR_INPUT || status == WEFT_ERROR_IO;
-  return reader->spec.permissive && unreadable ? WEFT_OK : status;
+static weft_status refuse_repeat(const weft_reader *reader, const char *key) {
+  return FAIL(reader->source.ctx, WEFT_ERROR_INPUT, "%s: the key %s appears twice",
+              reader->in->name, key);
 }
 
 /* Keeps `key` in `*last`, and checks the order that `option` promises. */
@@ -59,6 +55,45 @@ static weft_status advance(weft_reader *reader, char **last, const char *key, co
   return arena_string(object_arena(ctx, reader->lookup), key, strlen(key), last);
 }
 
+/* Reads a sorted script up to the key's line, or the first after it. */
+static weft_status walk_script(weft_reader *reader, const char *key, const char **place) {
+  lookup *table = reader->lookup;
+  SCRATCH(scratch, reader->source.ctx);
+  TRY(advance(reader, &table->last_asked, key, "cs"));
+  while (!table->last_place || strcmp(table->last_read, key) < 0) {
+    span line_key;
+    span location;
+    TRY(script_next(reader->in, &line_key, &location));
+    if (!line_key.data) return WEFT_OK;
+    arena_drop(table->last_place);
+    table->last_place = NULL;
+    char *copy;
+    TRY(arena_string(&scratch, line_key.data, line_key.length, &copy));
+    if (table->last_read && strcmp(copy, table->last_read) == 0) return refuse_repeat(reader, copy);
+    TRY(advance(reader, &table->last_read, copy, "s"));
+    arena_drop(copy);
+    TRY(arena_string(object_arena(scratch.ctx, table), location.data, location.length,
+                     &table->last_place));
+  }
+  if (strcmp(table->last_read, key) == 0) *place = table->last_place;
+  return WEFT_OK;
+}
+
+static weft_status find_in_script(weft_reader *reader, const char *key, void **object) {
+  lookup *table = reader->lookup;
+  const char *location = NULL;
+  if (reader->spec.sorted && reader->spec.called_sorted) {
+    TRY(walk_script(reader, key, &location));
+  } else {
+    if (!table->lines) TRY(script_load(reader->in, &table->lines));
+    location = script_find(table->lines, key);
+  }
+  if (!location) return WEFT_OK;
+  const weft_status status = source_read(&reader->source, location, object);
+  const bool unreadable = status == WEFT_ERROR_INPUT || status == WEFT_ERROR_IO;
+  return reader->spec.permissive && unreadable ? WEFT_OK : status;
+}
+
 static weft_status keep_next_entry(weft_reader *reader) {
   weft_context *ctx = reader->source.ctx;
   lookup *table = reader->lookup;
@@ -71,9 +106,7 @@ static weft_status keep_next_entry(weft_reader *reader) {
   /* Everything kept so far sorts before the key that is being asked for. */
   if (reader->spec.sorted && reader->spec.called_sorted) forget_entries(table);
   if (!table->keys) TRY(weft_symbols_create(ctx, "keys", &table->keys));
-  if (weft_symbols_find(table->keys, key) != WEFT_NO_LABEL) {
-    return FAIL(ctx, WEFT_ERROR_INPUT, "%s: the key %s appears twice", reader->in->name, key);
-  }
+  if (weft_symbols_find(table->keys, key) != WEFT_NO_LABEL) return refuse_repeat(reader, key);
   char *error = NULL;
   if (status != WEFT_OK)
     TRY(arena_string(memory, weft_error(ctx), strlen(weft_error(ctx)), &error));
