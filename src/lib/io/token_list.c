@@ -1,6 +1,7 @@
 #include "io/token_list.h"
 
 #include <cjson/cJSON.h>
+#include <errno.h>
 
 #include "base/number.h"
 #include "base/object.h"
@@ -58,7 +59,9 @@ static bool is_json(const char *text) {
 
 static weft_status read_json(weft_context *ctx, weft_symbols *list, const char *text) {
   const char *stop = text;
+  errno = 0;
   cJSON *json = cJSON_ParseWithOpts(text, &stop, true);
+  if (!json && errno == ENOMEM) return FAIL(ctx, WEFT_ERROR_MEMORY, "out of memory for JSON");
   if (!json) {
     int line = 1;
     for (const char *at = text; at < stop; at++) {
