@@ -46,3 +46,15 @@ def test_as_lmrescore_and_const_arpa(sh, compact):
     )
     for models in ("old.fst new.fst", "--words=words.txt old.arpa new.arpa"):
         assert_same_paths(best_by_words(sh, f"fsa-rescore --beam=inf {models} ark:in.ark"), kaldi)
+
+
+def test_as_lmrescore_pruned_where_backing_off_is_cheaper(sh):
+    write_models(sh, Model(3, 3), Model(4, 4))
+    write_lattices(sh, compact=True)
+    sh(f"{TO_G} old.arpa old.fst; {TO_G} new.arpa new.fst")
+    # Kaldi's program crashes on dead ends and empty lattices.
+    sh("fsa-determinize-lattice ark:in.ark ark,t:- | awk -v RS= -v ORS='\\n\\n' 'NF > 1' > det")
+    kaldi = best_by_words(sh, "lattice-lmrescore-pruned old.fst new.fst ark:det")
+    ours = best_by_words(sh, "fsa-rescore --beam=inf old.fst new.fst ark:det")
+    unpruned = {key: {words: ours[key][words] for words in paths} for key, paths in kaldi.items()}
+    assert_same_paths(unpruned, kaldi)

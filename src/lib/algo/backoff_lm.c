@@ -25,26 +25,31 @@ static weft_status refuse_state(const lm_builder *builder, int32_t state, const 
               fault);
 }
 
-static weft_status scan_state(lm_builder *builder, int32_t state) {
+/* Flags the labels of the state's words. */
+static weft_status scan_state(lm_builder *builder, int32_t state, bool *is_word) {
   const weft_fsa *grammar = builder->grammar;
+  const weft_arc *arcs = grammar->arcs;
+  const int32_t backoff_label = builder->special.backoff;
   lm_state found = {(uint32_t)grammar->offsets[state], (uint32_t)grammar->offsets[state + 1],
                     WEFT_NO_STATE, 0};
+  int32_t previous = WEFT_NO_LABEL;
   for (int64_t index = found.first_arc; index < found.end_arc; index++) {
-    const weft_arc *arc = &grammar->arcs[index];
-    if (arc->olabel == WEFT_EPSILON || arc->ilabel == builder->special.backoff) {
+    const weft_arc arc = arcs[index];
+    if (arc.olabel == WEFT_EPSILON || arc.ilabel == backoff_label) {
       if (found.backoff != WEFT_NO_STATE) return refuse_state(builder, state, "backs off twice");
-      found.backoff = arc->next;
-      found.backoff_cost = arc->cost;
-      builder->backs_off = true;
-    } else if (arc->ilabel != arc->olabel) {
+      found.backoff = arc.next;
+      found.backoff_cost = arc.cost;
+    } else if (arc.ilabel != arc.olabel) {
       return refuse_state(builder, state, "reads one label and writes another");
-    } else if (index > found.first_arc && arc[-1].ilabel == arc->ilabel) {
+    } else if (arc.ilabel == previous) {
       return refuse_state(builder, state, "has two arcs for one word");
     } else {
-      builder->entries[arc->ilabel].label = arc->ilabel;
+      is_word[arc.ilabel] = true;
     }
+    previous = arc.ilabel;
   }
   builder->states[state] = found;
+  builder->backs_off |= found.backoff != WEFT_NO_STATE;
   return WEFT_OK;
 }
 
@@ -56,8 +61,13 @@ static weft_status scan_states(arena *scratch, lm_builder *builder) {
     builder->num_labels = GREATER(builder->num_labels, (int64_t)grammar->arcs[last].ilabel + 1);
   }
   TRY(ALLOC_ZERO(scratch, builder->entries, builder->num_labels));
+  bool *is_word;
+  TRY(ALLOC_ZERO(scratch, is_word, builder->num_labels));
   for (int32_t state = 0; state < grammar->num_states; state++) {
-    TRY(scan_state(builder, state));
+    TRY(scan_state(builder, state, is_word));
+  }
+  for (int64_t label = 0; label < builder->num_labels; label++) {
+    if (is_word[label]) builder->entries[label].label = (int32_t)label;
   }
   return WEFT_OK;
 }

@@ -4,9 +4,10 @@
 #include "algo/reach.h"
 #include "algo/select.h"
 #include "base/hash.h"
+#include "base/prefetch.h"
 #include "base/sort.h"
 
-enum { MEMO_BITS = 12, NO_ARC = -1 };
+enum { MEMO_BITS = 12, NO_ARC = -1, STATES_AHEAD = 2, ARCS_AHEAD = 8 };
 
 /* A lattice asks for the same word in the same context at many neighbouring times. */
 typedef struct {
@@ -41,6 +42,8 @@ static inline const memo *recall(const rescorer *work, uint64_t context, int32_t
   memo *known = &work->memos[hash_mix(hash_step(context, word)) >> (64 - MEMO_BITS)];
   if (known->word == word && known->context == context) return known;
   const rescored_word found = rescore_word(work->task, context, word);
+  prefetch(&work->task->old_lm.states[old_state_of(found.context)]);
+  prefetch(&work->task->new_lm.states[new_state_of(found.context)]);
   *known = (memo){context, found.context, word, found.change};
   return known;
 }
@@ -61,6 +64,22 @@ static inline arrival follow(const rescorer *work, arrival from, int64_t index, 
   return (arrival){from.cost + scaled(work, arc->cost, index), from.context};
 }
 
+static inline void prefetch_model(const lm_tables *lm, int32_t state) {
+  const lm_state here = lm->states[state];
+  prefetch(&lm->arcs[here.first_arc]);
+  if (here.backoff != WEFT_NO_STATE) prefetch(&lm->states[here.backoff]);
+}
+
+static inline void prefetch_context(const rescoring *task, uint64_t context) {
+  prefetch_model(&task->old_lm, old_state_of(context));
+  prefetch_model(&task->new_lm, new_state_of(context));
+}
+
+static inline void prefetch_word(const rescoring *task, int32_t word) {
+  if (word < task->old_lm.num_words) prefetch(&task->old_lm.words[word]);
+  if (word < task->new_lm.num_words) prefetch(&task->new_lm.words[word]);
+}
+
 static void fill_draft(const rescorer *work, arrival *best, weft_arc *arcs, float *finals) {
   const weft_fsa *in = work->in;
   for (int32_t state = 0; state < in->num_states; state++) {
@@ -69,8 +88,12 @@ static void fill_draft(const rescorer *work, arrival *best, weft_arc *arcs, floa
   best[in->start] = first_arrival(work->task);
   for (int32_t state = 0; state < in->num_states; state++) {
     const arrival here = best[state];
+    if (state < in->num_states - STATES_AHEAD) {
+      prefetch_context(work->task, best[state + STATES_AHEAD].context);
+    }
     finals[state] = rescore_final(work->task, here.context, in->finals[state]);
     for (int64_t arc = in->offsets[state]; arc < in->offsets[state + 1]; arc++) {
+      if (arc < in->num_arcs - ARCS_AHEAD) prefetch_word(work->task, in->arcs[arc + ARCS_AHEAD].olabel);
       const arrival there = follow(work, here, arc, &arcs[arc]);
       if (arrives_before(there, best[arcs[arc].next])) best[arcs[arc].next] = there;
     }

@@ -12,7 +12,6 @@
 #ifndef WEFT_ALGO_RESCORE_RULE_H
 #define WEFT_ALGO_RESCORE_RULE_H
 
-#include "algo/compose_rule.h"
 #include "algo/distance_rule.h"
 
 typedef struct {
@@ -50,6 +49,27 @@ SHARED_INLINE bool lm_has_word(const lm_tables *lm, int32_t word) {
   return word < lm->num_words && lm->words[word].label != WEFT_EPSILON;
 }
 
+/* The state's arc that reads `label`, or NULL. A model is far larger than the caches, so the search
+ * probes several places at a time, and their misses overlap. */
+SHARED_INLINE const weft_arc *lm_find_arc(const lm_tables *lm, lm_state state, int32_t label) {
+  enum { WAYS = 8 };
+  const weft_arc *arcs = lm->arcs + state.first_arc;
+  int64_t count = state.end_arc - state.first_arc;
+  while (count >= WAYS) {
+    const int64_t stride = count / WAYS;
+    int64_t passed = 0;
+    for (int way = 1; way < WAYS; way++) {
+      passed += arcs[way * stride].ilabel <= label;
+    }
+    arcs += passed * stride;
+    count = passed == WAYS - 1 ? count - passed * stride : stride;
+  }
+  for (int64_t i = 0; i < count; i++) {
+    if (arcs[i].ilabel == label) return &arcs[i];
+  }
+  return NULL;
+}
+
 SHARED_INLINE lm_step lm_read_entry(const lm_tables *lm, int32_t state, lm_word word) {
   lm_step step = {lm->root, INFINITY};
   float backoffs = 0;
@@ -59,11 +79,10 @@ SHARED_INLINE lm_step lm_read_entry(const lm_tables *lm, int32_t state, lm_word 
       break;
     }
     const lm_state here = lm->states[state];
-    const int64_t arc =
-        first_arc_above(lm->arcs, WEFT_INPUT, here.first_arc, here.end_arc, word.label) - 1;
-    if (arc >= here.first_arc && lm->arcs[arc].ilabel == word.label) {
-      step.next = lm->arcs[arc].next;
-      step.cost = lm->arcs[arc].cost;
+    const weft_arc *arc = lm_find_arc(lm, here, word.label);
+    if (arc) {
+      step.next = arc->next;
+      step.cost = arc->cost;
       break;
     }
     backoffs += here.backoff_cost;
