@@ -93,7 +93,8 @@ static void fill_draft(const rescorer *work, arrival *best, weft_arc *arcs, floa
     }
     finals[state] = rescore_final(work->task, here.context, in->finals[state]);
     for (int64_t arc = in->offsets[state]; arc < in->offsets[state + 1]; arc++) {
-      if (arc < in->num_arcs - ARCS_AHEAD) prefetch_word(work->task, in->arcs[arc + ARCS_AHEAD].olabel);
+      if (arc < in->num_arcs - ARCS_AHEAD)
+        prefetch_word(work->task, in->arcs[arc + ARCS_AHEAD].olabel);
       const arrival there = follow(work, here, arc, &arcs[arc]);
       if (arrives_before(there, best[arcs[arc].next])) best[arcs[arc].next] = there;
     }
