@@ -44,7 +44,6 @@ float probability_in_bin(const weft_posteriors *network, int64_t bin, int32_t la
 static weft_status align_words(weft_context *ctx, const mbr_graph *graph, mbr_result *result) {
   mbr_alignment *alignment = &result->alignment;
   const int32_t count = (int32_t)result->words->values.count;
-  arena_drop(alignment->arc_words);
   arena_drop(alignment->word_arcs);
   weft_release(result->network);
   result->network = NULL;
@@ -76,14 +75,10 @@ static weft_status take_likeliest(weft_context *ctx, mbr_result *result, bool *c
   return WEFT_OK;
 }
 
-static void name_path_alone(const weft_fsa *path, const arc_map *map, mbr_result *result) {
-  for (int64_t arc = 0; arc < result->lattice->num_arcs; arc++) {
-    result->alignment.arc_words[arc] = NO_WORD;
-  }
+static void take_path_arcs(const weft_fsa *path, const arc_map *map, mbr_result *result) {
   int32_t word = 0;
   for (int64_t step = 0; step < path->num_arcs; step++) {
     if (path->arcs[step].olabel == WEFT_EPSILON) continue;
-    result->alignment.arc_words[map->arcs[step]] = word;
     result->alignment.word_arcs[word++] = map->arcs[step];
   }
 }
@@ -102,7 +97,7 @@ static weft_status lower_risk(weft_context *ctx, const weft_mbr_options *options
   mbr_graph graph;
   TRY(build_mbr_graph(&plan, &graph));
   TRY(align_words(ctx, &graph, result));
-  name_path_alone(path, &map, result);
+  take_path_arcs(path, &map, result);
   double earlier_risk = INFINITY;
   for (int pass = 1; options->decode && pass < MOST_PASSES; pass++) {
     if (result->alignment.risk >= earlier_risk) break;

@@ -13,7 +13,7 @@ typedef struct {
   const weft_fsa *lattice; /* that was decoded: the input, or its determinization */
   weft_ints *words;
   weft_posteriors *network; /* each row in the order of its labels; none without a path */
-  /* Its terms are spent. If the words are the best path's, only that path's arcs are named. */
+  /* Its terms are spent. If the words are the best path's, so are their arcs. */
   mbr_alignment alignment;
 } mbr_result;
 

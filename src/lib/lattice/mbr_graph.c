@@ -32,7 +32,7 @@ weft_status build_mbr_graph(const distance_plan *plan, mbr_graph *graph) {
   TRY(semiring_distances(plan, true, false, &forward));
   TRY(find_entering_arcs(&memory, fsa, NULL, &entering));
   TRY(ALLOC(&memory, nodes, fsa->num_states));
-  *graph = (mbr_graph){.num_arcs = fsa->num_arcs};
+  *graph = (mbr_graph){0};
   TRY(ALLOC_ZERO(plan->memory, graph->offsets, (int64_t)fsa->num_states + 2));
   TRY(ALLOC(plan->memory, graph->links, fsa_slots(fsa)));
   int64_t count = 0;

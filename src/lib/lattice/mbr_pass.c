@@ -54,7 +54,9 @@ static void add_link_distances(const aligner *work, int32_t node, int64_t index)
     const double stood = source + between;
     const double skipped = before + (bin != WEFT_EPSILON);
     const double taken = LESSER(filled, stood);
-    edits[i] = skipped < taken - ROUNDING ? SKIP_BIN : stood < filled - ROUNDING ? STAND_BETWEEN : FILL_BIN;
+    edits[i] = skipped < taken - ROUNDING  ? SKIP_BIN
+               : stood < filled - ROUNDING ? STAND_BETWEEN
+                                           : FILL_BIN;
     before = LESSER(taken, skipped);
     row[i] += link.share * before;
     source_before = source;
@@ -101,23 +103,16 @@ static weft_status give_to_node(const aligner *work, int32_t node, int32_t posit
   return WEFT_OK;
 }
 
-static void note_match(const aligner *work, int64_t arc, int32_t word, double share,
-                       double *arc_share) {
-  if (share > *arc_share) {
-    *arc_share = share;
-    work->out->arc_words[arc] = word;
-  }
-  if (share > work->word_shares[word]) {
-    work->word_shares[word] = share;
-    work->out->word_arcs[word] = arc;
-  }
+static void note_match(const aligner *work, int64_t arc, int32_t word, double share) {
+  if (share <= work->word_shares[word]) return;
+  work->word_shares[word] = share;
+  work->out->word_arcs[word] = arc;
 }
 
 static weft_status undo_edits(const aligner *work, int32_t node, int64_t index) {
   const mbr_link link = work->graph->links[index];
   const double *row = row_of(work, node);
   const uint8_t *edits = work->edits + index * work->width;
-  double arc_share = 0;
   double share = 0;
   for (int32_t i = work->width - 1; i >= 0; i--) {
     share += link.share * row[i];
@@ -130,7 +125,7 @@ static weft_status undo_edits(const aligner *work, int32_t node, int64_t index) 
     if (edits[i] == FILL_BIN) {
       TRY(add_posterior_term(&work->out->terms, position - 1, link.word, share));
       if (link.word != WEFT_EPSILON && link.word == work->bins[position]) {
-        note_match(work, link.arc, position / 2 - 1, share, &arc_share);
+        note_match(work, link.arc, position / 2 - 1, share);
       }
     }
     TRY(give_to_node(work, link.source, position - (edits[i] == FILL_BIN), share));
@@ -164,11 +159,7 @@ weft_status align_hypothesis(arena *memory, const mbr_graph *graph, const int32_
   TRY(ALLOC(&scratch, work.edits, graph->offsets[graph->num_nodes] * work.width));
   TRY(ALLOC_ZERO(&scratch, work.word_shares, num_words));
   *out = (mbr_alignment){.terms = {.memory = memory}};
-  TRY(ALLOC(memory, out->arc_words, graph->num_arcs));
   TRY(ALLOC(memory, out->word_arcs, num_words));
-  for (int64_t arc = 0; arc < graph->num_arcs; arc++) {
-    out->arc_words[arc] = NO_WORD;
-  }
   for (int32_t word = 0; word < num_words; word++) {
     work.bins[2 * word + 2] = words[word];
     out->word_arcs[word] = NO_ARC;

@@ -11,7 +11,7 @@
 #include "algo/distance.h"
 #include "fsa/posteriors.h"
 
-enum { BAND_WIDTH = 96, NO_WORD = -1, NO_ARC = -1 };
+enum { BAND_WIDTH = 96, NO_ARC = -1 };
 
 /* An arc, or a final weight. */
 typedef struct {
@@ -24,7 +24,6 @@ typedef struct {
 /* The nodes are the states that can be reached, in topological order, and one end for all paths. */
 typedef struct {
   int32_t num_nodes;
-  int64_t num_arcs; /* of the lattice */
   int64_t *offsets; /* node n is entered by the links from offsets[n] up to offsets[n + 1] */
   mbr_link *links;
 } mbr_graph;
@@ -32,9 +31,7 @@ typedef struct {
 typedef struct {
   double risk;
   posterior_terms terms; /* by bin */
-  /* Where a word of the hypothesis meets an arc that has it. Each names its likeliest partner. */
-  int32_t *arc_words; /* by arc: an index into the hypothesis, or NO_WORD */
-  int64_t *word_arcs; /* by word, or NO_ARC */
+  int64_t *word_arcs;    /* by word: the arc that gives it most in its bin, or NO_ARC */
 } mbr_alignment;
 
 /* The plan has an order, and its FSA a path. */

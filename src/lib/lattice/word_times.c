@@ -1,6 +1,6 @@
-/* The times of the words of minimum Bayes risk. Those words need not be a path of the lattice. So
- * the best path among those that have the most of them gives those their frames, a second path does
- * so for the rest, and so on. One or two paths are usual, however long the utterance. */
+/* The times of the words of minimum Bayes risk. Those words need not be a path of the lattice, so
+ * each takes its frames from a good path through its likeliest arc. One path serves as many words
+ * as it can without a detour. A few paths are enough, however long the utterance. */
 #include <stdio.h>
 
 #include "base/context.h"
@@ -9,12 +9,15 @@
 #include "lattice/word_frames.h"
 #include "ops/path_labels.h"
 
-enum { UNTIMED = -1, LABEL_DIGITS = 16 };
+enum { NO_WORD = -1, UNTIMED = -1, LABEL_DIGITS = 16 };
 
 typedef struct {
   weft_word_times_options options;
   distance_plan plan;
+  double *forward;
+  double *backward;
   const mbr_result *decoded;
+  int32_t *sought;     /* by arc: the word of the hypothesis that waits for it, or NO_WORD */
   frame_range *ranges; /* by word of the hypothesis */
   int64_t frames;
   bool is_cut_short;
@@ -23,16 +26,17 @@ typedef struct {
 /* The best path to a state. */
 typedef struct {
   double cost;
-  int32_t words; /* of the hypothesis, in their order */
-  int32_t last_word;
   int64_t arc;
 } way;
 
 typedef VEC(int64_t) slot_list;
 
-static bool is_better(way a, way b) {
-  if (a.cost == INFINITY) return false;
-  return a.words != b.words ? a.words > b.words : a.cost < b.cost;
+/* A path is paid for a sought arc what the best way through that arc loses, and 1 more. */
+static double cost_less_reward(const timer *work, int32_t state, int64_t arc) {
+  const weft_fsa *fsa = work->plan.fsa;
+  if (work->sought[arc] == NO_WORD) return planned_arc_cost(&work->plan, arc);
+  return work->backward[fsa->start] - work->forward[state] - work->backward[fsa->arcs[arc].next] -
+         1;
 }
 
 /* Lists the slots from the final weight back to the start. */
@@ -41,21 +45,17 @@ static weft_status choose_path(arena *memory, const timer *work, slot_list *slot
   way *ways;
   TRY(ALLOC(memory, ways, fsa->num_states));
   for (int32_t state = 0; state < fsa->num_states; state++) {
-    ways[state] = (way){state == fsa->start ? 0 : INFINITY, 0, NO_WORD, NO_ARC};
+    ways[state] = (way){state == fsa->start ? 0 : INFINITY, NO_ARC};
   }
-  way best = {INFINITY, 0, NO_WORD, NO_ARC};
+  way best = {INFINITY, NO_ARC};
   for (int32_t rank = 0; rank < fsa->num_states; rank++) {
     const int32_t state = work->plan.order[rank];
-    const way here = ways[state];
     for (int64_t arc = fsa->offsets[state]; arc < fsa->offsets[state + 1]; arc++) {
-      const int32_t word = work->decoded->alignment.arc_words[arc];
-      const way there = {here.cost + planned_arc_cost(&work->plan, arc),
-                         here.words + (word > here.last_word), GREATER(word, here.last_word), arc};
-      if (is_better(there, ways[fsa->arcs[arc].next])) ways[fsa->arcs[arc].next] = there;
+      const way there = {ways[state].cost + cost_less_reward(work, state, arc), arc};
+      if (there.cost < ways[fsa->arcs[arc].next].cost) ways[fsa->arcs[arc].next] = there;
     }
-    const way ended = {here.cost + planned_final_cost(&work->plan, state), here.words,
-                       here.last_word, fsa->num_arcs + state};
-    if (is_better(ended, best)) best = ended;
+    const double ended = ways[state].cost + planned_final_cost(&work->plan, state);
+    if (ended < best.cost) best = (way){ended, fsa->num_arcs + state};
   }
   TRY(VEC_PUSH(memory, *slots, best.arc));
   for (int64_t arc = ways[best.arc - fsa->num_arcs].arc; arc != NO_ARC;) {
@@ -115,7 +115,7 @@ static weft_status time_next_path(timer *work) {
     TRY(append_slot_labels(object_arena(ctx, frames), fsa, WEFT_INPUT, slot, frames));
     if (slot >= fsa->num_arcs || fsa->arcs[slot].olabel == WEFT_EPSILON) continue;
     ranges[words->values.count] = (frame_range){begin, frames->values.count};
-    places[words->values.count] = work->decoded->alignment.arc_words[slot];
+    places[words->values.count] = work->sought[slot];
     TRY(VEC_PUSH(object_arena(ctx, words), words->values, fsa->arcs[slot].olabel));
   }
   if (frames->values.count == 0 && words->values.count > 0) {
@@ -123,28 +123,25 @@ static weft_status time_next_path(timer *work) {
   }
   if (work->options.spellings) TRY(spell_path(work, frames, words, ranges));
   work->frames = GREATER(work->frames, frames->values.count);
-  int32_t last_word = NO_WORD;
   for (int64_t i = 0; i < words->values.count; i++) {
-    if (places[i] <= last_word) continue;
-    last_word = places[i];
-    work->ranges[last_word] = ranges[i];
+    if (places[i] != NO_WORD) work->ranges[places[i]] = ranges[i];
   }
   return WEFT_OK;
 }
 
-/* Makes the next path seek the likeliest arc of each word that has no frames yet, if any. */
-static bool seek_untimed_words(const timer *work) {
-  const mbr_alignment *alignment = &work->decoded->alignment;
+/* Returns how many words have an arc and no frames yet. */
+static int64_t seek_untimed_words(const timer *work) {
+  const int64_t *arcs = work->decoded->alignment.word_arcs;
   for (int64_t arc = 0; arc < work->plan.fsa->num_arcs; arc++) {
-    alignment->arc_words[arc] = NO_WORD;
+    work->sought[arc] = NO_WORD;
   }
-  bool any = false;
+  int64_t count = 0;
   for (int32_t word = 0; word < work->decoded->words->values.count; word++) {
-    if (work->ranges[word].begin != UNTIMED || alignment->word_arcs[word] == NO_ARC) continue;
-    alignment->arc_words[alignment->word_arcs[word]] = word;
-    any = true;
+    if (work->ranges[word].begin != UNTIMED || arcs[word] == NO_ARC) continue;
+    work->sought[arcs[word]] = word;
+    count++;
   }
-  return any;
+  return count;
 }
 
 /* Words from different paths may overlap, and then share those frames. A word that no arc has
@@ -163,16 +160,39 @@ static void part_overlaps(frame_range *ranges, int64_t count) {
   }
 }
 
+/* A word that was left without a frame takes one from its neighbours. */
+static void give_each_a_frame(frame_range *ranges, int64_t count, int64_t frames) {
+  for (int64_t word = 0, earliest = 0; word < count; earliest = ranges[word++].end) {
+    ranges[word].begin = GREATER(ranges[word].begin, earliest);
+    ranges[word].end = GREATER(ranges[word].end, ranges[word].begin + 1);
+  }
+  for (int64_t word = count - 1, latest = frames; word >= 0; latest = ranges[word--].begin) {
+    ranges[word].end = LESSER(ranges[word].end, latest);
+    ranges[word].begin = LESSER(ranges[word].begin, ranges[word].end - 1);
+  }
+}
+
 static weft_status time_words(timer *work) {
   const int64_t count = work->decoded->words->values.count;
+  TRY(forward_distances(&work->plan, &work->forward, NULL));
+  TRY(backward_distances(&work->plan, &work->backward));
+  TRY(ALLOC(work->plan.memory, work->sought, work->plan.fsa->num_arcs));
   TRY(ALLOC(work->plan.memory, work->ranges, count));
   for (int64_t word = 0; word < count; word++) {
     work->ranges[word] = (frame_range){UNTIMED, UNTIMED};
   }
+  int64_t waiting = seek_untimed_words(work);
+  int64_t waited;
+  /* Only costs so large that rounding hides a reward can make a path serve no word. */
   do {
+    waited = waiting;
     TRY(time_next_path(work));
-  } while (seek_untimed_words(work));
+    waiting = seek_untimed_words(work);
+  } while (waiting > 0 && waiting < waited);
   part_overlaps(work->ranges, count);
+  if (work->options.spellings && count <= work->frames) {
+    give_each_a_frame(work->ranges, count, work->frames);
+  }
   if (!work->is_cut_short) return WEFT_OK;
   weft_log(work->plan.memory->ctx, WEFT_LOG_WARNING,
            "the tokens do not end with the last word; did the search reach a final state?");

@@ -52,7 +52,7 @@ static inline weft_word_times_options weft_word_times_defaults(void) {
 }
 
 /* The words of weft_mbr, each with its probability in the network. A word lasts from the first
- * frame of its first token to the last frame of its last, on the best path that has it. Tokens that
+ * frame of its first token to the last frame of its last, on a likely path that has it. Tokens that
  * do not spell a path's words are an error, but only a warning at the end, as after a partial
  * search.
  */
