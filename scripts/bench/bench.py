@@ -18,6 +18,7 @@ import against_openfst
 import algebra
 import alignment
 import at_scale
+import confidence
 import equivalence
 import gpu_algebra
 import lattices
@@ -46,6 +47,7 @@ SECTIONS = {
     "search": Section("cpu", against_kaldi.search, (against_kaldi.REFERENCE,)),
     "pieces": Section("cpu", against_kaldi.pieces, against_kaldi.PIECES),
     "lattices": Section("cpu", lattices.lattices, (against_kaldi.REFERENCE,)),
+    "confidence": Section("cpu", confidence.confidence, (against_kaldi.REFERENCE,)),
     "align": Section("cpu", alignment.on_cpu, (alignment.SOURCE,)),
     "files": Section("cpu", against_openfst.files),
     "shapes": Section("cpu", against_openfst.shapes),

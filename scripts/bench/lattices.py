@@ -34,10 +34,12 @@ def steady(work: Workload, command: str) -> Run:
     return first if first.cpu_seconds > 1 else work.sh.fastest(command)
 
 
-def race(work: Workload, out: Results, name: str, ours: str, theirs: str) -> list[Run]:
+def race(
+    work: Workload, out: Results, name: str, ours: str, theirs: str, target: Target = THREE_TIMES
+) -> list[Run]:
     program, arguments = ours.split(" ", 1)
     runs = [steady(work, f"{program} {ONE_THREAD} {arguments}"), steady(work, theirs)]
-    out.add(name, runs[0].cpu_seconds, "CPU s", runs, ("Kaldi", runs[1].cpu_seconds), THREE_TIMES)
+    out.add(name, runs[0].cpu_seconds, "CPU s", runs, ("Kaldi", runs[1].cpu_seconds), target)
     return runs
 
 

@@ -78,6 +78,7 @@ def test_demo(sh):
     lines = sh(f"{ROOT}/scripts/demo.sh out").splitlines()
     for way in ("said:   ", "greedy: ", "with LM:"):
         assert f"  {way} he was not an ill disposed young man" in lines
+    assert any(re.match(r" +0\.\d\d he +0\.\d\d was +0\.\d\d not", line) for line in lines)
     assert [line[:18] for line in lines[-2:]] == ["greedy:  %WER 1.41", "with LM: %WER 1.41"]
 
 
