@@ -3,24 +3,23 @@
 from dataclasses import replace
 
 from against_kaldi import REFERENCE, add_costs
-from measure import MeasureError, Run, in_turn
+from lattices import THREE_TIMES, reference_lattices
+from measure import Run, in_turn
 from results import Results, Target
-from workload import ALL_THREADS, GPU, LATTICES, ONE_THREAD, Decoding, Workload
+from workload import ALL_THREADS, GPU, ONE_THREAD, Decoding, Graph, Workload
 
 OLD_G, NEW_G, NEW_CARPA = "out/rescore-old.fst", "out/rescore-new.fst", "out/rescore-new.carpa"
-THRICE_AS_FAST = Target(gain=3)
 MOST_WER = Target(most=7.2)
 # The default of lattice-lmrescore-pruned, whose usage offers no other.
 KALDI_BEAM = 6
 
 
-def first_pass(work: Workload, device: str) -> dict[str, Decoding]:
-    if not work.has("small.arpa"):
-        raise MeasureError("small.arpa is missing; make-inputs.sh makes it")
-    raw = work.decode(work.graph(device, lm="small.arpa"), REFERENCE, f"{device} {LATTICES}")
+def first_pass(work: Workload) -> dict[str, Decoding]:
+    raw = reference_lattices(work, "small")
     compact = "out/rescore-determinized.lats"
-    work.sh(f"fsa-determinize-lattice --beam=8 ark:{raw.lattices} ark:{compact}")
-    return {"raw": raw, "determinized": replace(raw, lattices=compact)}
+    run = work.sh(f"fsa-determinize-lattice --beam=8 ark:{raw.archive} ark:{compact}")
+    first = Decoding(raw.archive, Graph("", raw.words, run), REFERENCE, run)
+    return {"raw": first, "determinized": replace(first, lattices=compact)}
 
 
 def make_grammar(work: Workload, program: str, words: str, lm: str, fst: str) -> Run:
@@ -56,14 +55,14 @@ def in_two_steps(work: Workload, first: Decoding) -> Decoding:
 
 
 def compare(work: Workload, out: Results, name: str, ours: Decoding, kaldi: Decoding) -> None:
-    add_costs(out, name, ours.run, kaldi.run, THRICE_AS_FAST)
+    add_costs(out, name, ours.run, kaldi.run, THREE_TIMES)
     peer = ("Kaldi", work.wer(kaldi))
     out.add(f"{name}, WER", work.wer(ours), "%", [ours.run, kaldi.run], peer, MOST_WER)
 
 
 def rescore(work: Workload, out: Results) -> None:
     """fsa-rescore on one thread"""
-    passes = first_pass(work, ONE_THREAD)
+    passes = first_pass(work)
     first = passes["determinized"]
     words = first.graph.words
     out.add("WER before rescoring", work.wer(first), "%", [first.run])
@@ -92,7 +91,7 @@ def rescore(work: Workload, out: Results) -> None:
 
 def gpu_rescore(work: Workload, out: Results) -> None:
     """fsa-rescore on the GPU"""
-    for kind, first in first_pass(work, GPU).items():
+    for kind, first in first_pass(work).items():
         for lm, fst in (("small", OLD_G), (work.lm, NEW_G)):
             make_grammar(work, "fsa-from-arpa", first.graph.words, lm, fst)
         files = f"{OLD_G} {NEW_G} ark:{first.lattices} ark:out/rescore"

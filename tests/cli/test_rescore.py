@@ -134,6 +134,17 @@ def test_a_bad_entry_fails_alone(sh):
     assert "state 0 writes the label 77, which is not in words.txt" in run.stderr
 
 
+def test_a_lattice_that_outgrows_memory_fails_alone(sh):
+    prepare(sh, Model(1, 1), Model(5, 2))
+    command = f"fsa-rescore --beam=inf --num-threads=1 --max-memory=24M {ARPAS}"
+    good = sh(f"{command} ark:in.ark ark,t:-")
+    arcs = (f"{i} {i + 1} {word} {word} 0,0\n" for i in range(5000) for word in range(1, 6))
+    sh.write("big.ark", f"big \n{''.join(arcs)}5000 0,0\n\n{sh.read('in.ark').decode()}")
+    run = sh.run(f"{command} ark:big.ark ark,t:-", 1)
+    assert run.stdout == good
+    assert "big: out of memory" in run.stderr
+
+
 @pytest.mark.parametrize(
     ("grammar", "message"),
     [
