@@ -43,6 +43,9 @@ FORMATS = {
     "pairs": ("1 5\n2 6\n", "fsa-relabel --ipairs=file loop"),
     "labels": ("1\n2\n", "fsa-rmsymbols file loop"),
     "strings": ("1 2\t0.5\n2\t1.5\n", "fsa-from-strings --costs file"),
+    "targets": ("añ 1 2 2\n中 3\n", "fsa-ctc-graphs file ark,t:-"),
+    "references": ("añ 1 2\n中 3\n", "fsa-oracle ark:paths file"),
+    "nbest-costs": ("añ-1 0.5\n中-1 1.5\n", "fsa-from-nbest --scores=file ark:nbest ark,t:-"),
 }
 
 DRESSES = {
@@ -68,6 +71,8 @@ EXEMPT = {
 @pytest.fixture(autouse=True)
 def companions(sh):
     sh.write("loop", "0 0 1 1 0.5\n0 0 2 2 1\n0\n")
+    for name, suffix in [("paths", ""), ("nbest", "-1")]:
+        sh.write(name, "".join(f"{key}{suffix}\n0 1 1 1 0.5,1\n1\n\n" for key in ("añ", "中")))
     sh.write("scores", "-1 -2\n")
     sh.write("transcripts", FORMATS["transcripts"][0])
 
@@ -95,7 +100,7 @@ def test_what_is_ambiguous_has_its_cause_named(sh, name):
     cases = [(text.encode(encoding), "UTF-16") for encoding in ("utf-16", "utf-16-le", "utf-16-be")]
     cases.append((text.replace("\n", "\r"), "CR alone"))
     if "." in text:
-        cases.append((text.replace(".", ","), "decimal (comma|point)|such as 0.5"))
+        cases.append((text.replace(".", ","), r"decimal (comma|point)|such as \d+\.5"))
     # A table's "0,5" is a lattice weight, as in Kaldi.
     for content, cause in cases[: 4 if name == "table" else None]:
         sh.write("file", content)
