@@ -52,7 +52,7 @@ for_tests+=(libopenblas0-pthread sctk)
 case $job in
   demo | install) ;;
   deb) packages+=(dpkg-dev) ;;
-  install-test) packages+=(dpkg-dev git man-db parallel pkg-config) ;;
+  install-test) packages+=(dpkg-dev git man-db pkg-config) ;;
   test) packages+=("${for_tests[@]}") ;;
   lint) packages+=(check clang-format clang-tidy shellcheck python3-venv) ;;
   bench) packages+=(dict-devil irstlm pocketsphinx-en-us python3-matplotlib python3-numpy) ;;

@@ -89,3 +89,11 @@ def test_a_second_output_on_a_full_disk_keeps_the_first(sh):
     sh.write("words", "old")
     assert "No space" in sh.fails("fsa-best-path ark:$DATA/lat.ark ark,t:words ark:/dev/full")
     assert sh.read("words") == b"old"
+
+
+def test_a_gpu_that_is_absent_replaces_nothing(sh):
+    """Whether it is the plug-in, the driver or the device that this machine lacks."""
+    sh.env["CUDA_VISIBLE_DEVICES"] = ""
+    sh.write("out", "old")
+    assert "no usable GPU" in sh.fails("fsa-prune --device=cuda ark:$DATA/lat.ark ark:out")
+    assert os.listdir(sh.folder) == ["out"] and sh.read("out") == b"old"
