@@ -152,6 +152,43 @@ def test_failures_name_the_word_and_the_frame(sh):
         assert message in failure["error"]
 
 
+def write_long_mismatches(sh):
+    """Mismatches inside a window, where the next one begins, and at the ends."""
+    rng = np.random.RandomState(3)
+    cases = []
+    for frame, missing, extra in [(0, 60, 0), (1500, 0, 60), (3060, 30, 5), (4080, 0, 30)]:
+        columns, scores, begins = said_tokens(rng, 1500, peak=7, noise=1.5)
+        at = np.searchsorted(begins, frame)
+        columns[at : at + missing] = rng.choice(SOUNDS, extra)
+        cases.append((columns[: -extra - 1], scores))
+    write_cases(sh, [(names_of(columns), scores) for columns, scores in cases])
+    return cases
+
+
+def test_windows_give_the_best_path_and_widen_only_where_needed(sh):
+    cases = write_long_mismatches(sh)
+    assert count_best_paths(sh, cases, "") == len(cases)
+    columns, scores, _ = said_tokens(np.random.RandomState(1), 20000)
+    write_cases(sh, [(names_of(columns[:9000] + columns[9005:]), scores)])
+    sh(f"{ALIGN} text ark:scores")
+    counts = report_of(sh)["counts"]
+    assert counts["beams_widened"] > 0
+    assert counts["frames"] < 2 * len(scores)
+
+
+def test_a_failure_in_a_later_window_names_the_frame_of_the_whole(sh):
+    columns, blocked, begins = said_tokens(np.random.RandomState(1), 1500)
+    broken = blocked.copy()
+    blocked[begins[1400]] = -np.inf
+    broken[4500, 2] = np.inf
+    write_cases(sh, [(names_of(columns), blocked), (names_of(columns), broken)])
+    errors = sh.fails(f"{ALIGN} --max-beam=128 text ark:scores")
+    assert re.search(
+        f"u0: at word 1400 of 1500, '.', no path can read frame {begins[1400]}", errors
+    )
+    assert "u1: frame 4500, column 2: " in errors
+
+
 def write_hour(sh):
     """At 25 frames a second. Returns where its tokens begin."""
     columns, scores, begins = said_tokens(np.random.RandomState(2), 500)
@@ -205,6 +242,6 @@ def test_gpu_widens_and_fails_as_the_cpu_does(sh, gpu):
     assert counts["entries_failed"] > 0
 
 
-def test_gpu_aligns_an_hour_as_the_cpu_does(sh, gpu):
-    write_hour(sh)
-    assert assert_same_on_gpu(sh)["utterances_on_gpu"] == 1
+def test_gpu_aligns_in_windows_as_the_cpu_does(sh, gpu):
+    write_long_mismatches(sh)
+    assert assert_same_on_gpu(sh)["beams_widened"] > 0

@@ -53,7 +53,7 @@ def test_a_bad_entry_fails_alone(sh):
     failures = {
         "narrow": (np.zeros((1, 1)), "names column 1, but the matrix has those from 0 to 0"),
         "nan": (np.array([[0, 0], [0, np.nan]]), "frame 1: it has no softmax, as a score is NaN"),
-        "none": (np.full((1, 2), -np.inf), "frame 0: it has no softmax, as all its scores are -inf"),
+        "none": (np.full((1, 2), -np.inf), "frame 0: .* all its scores are -inf"),
         "k" * 300: (good, "the key is too long"),
         "good": (2 + good, "an earlier entry has this key"),
     }

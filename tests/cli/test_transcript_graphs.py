@@ -44,9 +44,7 @@ def test_words_cost_what_the_decoding_graph_charges(sh, gap):
     sh(f"fsa-ctc-graphs {options} --lexicon=lexicon --words=words text ark:direct")
     sh("fsa-equivalent ark:direct ark:composed")
     # The comparison can fail.
-    sh(
-        "fsa-ctc-graphs --tokens=tokens --sil-phone=s --lexicon=lexicon --words=words text ark:other"
-    )
+    sh("fsa-ctc-graphs --tokens=tokens --sil-phone=s --lexicon=lexicon --words=words text > other")
     sh.run("fsa-equivalent ark:other ark:composed", status=3)
 
 

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "align/aligner.h"
-#include "align/path.h"
+#include "align/window.h"
 #include "graph/ctc_graph.h"
-#include "weft/algorithms.h"
+#include "search/scores.h"
 
 enum { PHRASE_SIZE = 256 };
 
@@ -12,12 +12,11 @@ struct weft_aligning {
   object_header base;
   weft_aligner *aligner;
   const weft_tokens *transcript;
-  const weft_matrix *scores;
-  weft_fsa *graph;
-  weft_decoding *decoding; /* the newest search, */
-  weft_fsa *path;          /* and the newest result */
-  weft_search_end end;
-  char doubt[2 * PHRASE_SIZE]; /* about that result; may be empty */
+  frame_path path;             /* retains its graph and scores */
+  weft_decoding *decoding;     /* the newest search, */
+  window part;                 /* its window, */
+  int level;                   /* and which of the aligner's beams it has */
+  char doubt[2 * PHRASE_SIZE]; /* may be empty */
 };
 
 typedef struct {
@@ -25,11 +24,11 @@ typedef struct {
 } phrase;
 
 static void close_aligning(void *self) {
-  const weft_aligning *job = self;
-  weft_release(job->path);
+  weft_aligning *job = self;
   weft_release(job->decoding);
-  weft_release(job->graph);
-  weft_release(job->scores);
+  window_close(&job->part);
+  weft_release(job->path.graph);
+  weft_release(job->path.scores);
   weft_release(job->transcript);
   weft_release(job->aligner);
 }
@@ -55,15 +54,15 @@ static weft_status build_graph(weft_context *ctx, weft_aligning *job) {
     places[index] = index + 1;
   }
   return build_ctc_graph(ctx, &text, speller->vocab.shape, speller->vocab.blank,
-                         (ctc_outputs){places, GAP_OUTPUT}, &job->graph);
+                         (ctc_outputs){places, GAP_OUTPUT}, (weft_fsa **)&job->path.graph);
 }
 
 /* No beam helps a transcript that is too long. One pass finds the least frames to each state, as
  * an arc that leads back is never a short cut. */
 static weft_status check_length(weft_context *ctx, const weft_aligning *job) {
   SCRATCH(scratch, ctx);
-  const weft_fsa *graph = job->graph;
-  const int64_t frames = job->scores->rows;
+  const weft_fsa *graph = job->path.graph;
+  const int64_t frames = job->path.scores->rows;
   uint32_t *least;
   TRY(ALLOC(&scratch, least, graph->num_states));
   memset(least + 1, 0xFF, (graph->num_states - 1) * sizeof *least);
@@ -90,22 +89,27 @@ static weft_status check_length(weft_context *ctx, const weft_aligning *job) {
 
 static weft_status check_columns(weft_context *ctx, const weft_aligning *job) {
   const weft_symbols *tokens = job->aligner->speller->vocab.tokens;
-  for (int64_t index = 0; index < job->graph->num_arcs && job->scores->rows > 0; index++) {
-    const int32_t label = job->graph->arcs[index].ilabel;
-    if (label <= job->scores->columns) continue;
+  for (int64_t index = 0; index < job->path.graph->num_arcs && job->path.scores->rows > 0;
+       index++) {
+    const int32_t label = job->path.graph->arcs[index].ilabel;
+    if (label <= job->path.scores->columns) continue;
     return FAIL(ctx, WEFT_ERROR_INPUT, "the scores have %d columns, but %s has '%s' in column %d",
-                job->scores->columns, weft_symbols_title(tokens), weft_symbols_name(tokens, label),
-                label - 1);
+                job->path.scores->columns, weft_symbols_title(tokens),
+                weft_symbols_name(tokens, label), label - 1);
   }
   return WEFT_OK;
 }
 
-static weft_status submit_search(weft_context *ctx, weft_aligning *job, int level) {
+static weft_status submit_search(weft_context *ctx, weft_aligning *job, int64_t first_frame,
+                                 int level) {
   weft_decoder *decoder;
   weft_release(job->decoding);
+  window_close(&job->part);
   job->decoding = NULL;
+  job->level = level;
+  TRY(window_open(ctx, &job->path, first_frame, job->aligner->beams[level], &job->part));
   TRY(aligner_decoder(ctx, job->aligner, level, &decoder));
-  return weft_decoder_submit(ctx, decoder, job->graph, job->scores, &job->decoding);
+  return weft_decoder_submit(ctx, decoder, job->part.graph, job->part.scores, &job->decoding);
 }
 
 weft_status weft_aligner_submit(weft_context *ctx, weft_aligner *aligner,
@@ -115,69 +119,92 @@ weft_status weft_aligner_submit(weft_context *ctx, weft_aligner *aligner,
   TRY(OBJECT_CREATE(ctx, job, close_aligning));
   job->aligner = weft_retain(aligner);
   job->transcript = weft_retain(transcript);
-  job->scores = weft_retain(scores);
+  job->path.scores = weft_retain(scores);
   TRY(build_graph(ctx, job));
   TRY(check_columns(ctx, job));
   TRY(check_length(ctx, job));
-  TRY(submit_search(ctx, job, 0));
+  /* The decoder would count frames from the start of a window. */
+  TRY(check_values(ctx, scores, 0, &(value_range){-INFINITY, FLT_MAX, "log-probability", "score"}));
+  TRY(submit_search(ctx, job, 0, 0));
   *out = weft_retain(job);
   return WEFT_OK;
 }
 
-/* Waits for the newest search, and says whether a wider one could do better. */
-static weft_status take_result(weft_context *ctx, weft_aligning *job, int level, bool *is_settled) {
-  const weft_aligner *aligner = job->aligner;
-  weft_release(job->path);
-  job->path = NULL;
-  TRY(weft_decoding_wait(ctx, job->decoding, &job->end, &job->path));
-  const misfit worst = worst_misfit(job->path, job->scores, aligner->speller->vocab.blank,
-                                    aligner->options.acoustic_scale);
-  *is_settled = job->end == WEFT_SEARCH_COMPLETE && 2 * worst.amount <= aligner->beams[level];
-  job->doubt[0] = '\0';
-  if (worst.amount > aligner->options.doubt_above) {
-    snprintf(job->doubt, sizeof job->doubt,
-             "from frame %" PRId64 " to %" PRId64
-             " the transcript does not fit the scores (misfit %.0f), beginning at %s",
-             worst.first_frame, worst.last_frame, worst.amount, name_word(job, worst.word).text);
-  }
-  return WEFT_OK;
-}
-
-static weft_status search_until_settled(weft_context *ctx, weft_aligning *job) {
-  const weft_aligner *aligner = job->aligner;
-  bool is_settled;
-  TRY(take_result(ctx, job, 0, &is_settled));
-  for (int level = 1; level < aligner->num_beams && !is_settled; level++) {
-    weft_log(ctx, WEFT_LOG_DETAIL, "searching again with the beam %g", aligner->beams[level]);
-    report_count(ctx, "beams_widened", 1);
-    TRY(error_at(ctx, submit_search(ctx, job, level), "with the beam %g", aligner->beams[level]));
-    TRY(error_at(ctx, take_result(ctx, job, level, &is_settled), "with the beam %g",
-                 aligner->beams[level]));
-  }
-  if (job->end == WEFT_SEARCH_COMPLETE) return WEFT_OK;
-  const phrase word = name_word(job, last_word(job->path));
-  if (job->end == WEFT_SEARCH_STUCK) {
+static weft_status explain_end(weft_context *ctx, const weft_aligning *job, weft_search_end end) {
+  const phrase word = name_word(job, last_word(&job->path));
+  if (end == WEFT_SEARCH_STUCK) {
     return FAIL(ctx, WEFT_ERROR_INPUT,
                 "at %s, no path can read frame %" PRId64 ": all that could come next scores -inf",
-                word.text, job->path->num_arcs);
+                word.text, job->path.arcs.count);
   }
   return FAIL(ctx, WEFT_ERROR_INPUT,
               "the scores end with frame %" PRId64
               ", where the best path is only at %s, and none "
               "within --max-beam=%g and --max-active=%d has ended",
-              job->path->num_arcs - 1, word.text, aligner->beams[aligner->num_beams - 1],
-              aligner->options.max_active);
+              job->path.arcs.count - 1, word.text, job->aligner->beams[job->level],
+              job->aligner->options.max_active);
+}
+
+static weft_status take_result(weft_context *ctx, weft_aligning *job, weft_search_end *end) {
+  OWNED weft_fsa *best = NULL;
+  TRY(error_at(ctx, weft_decoding_wait(ctx, job->decoding, end, &best),
+               "from frame %" PRId64 " with the beam %g", job->part.first_frame,
+               job->aligner->beams[job->level]));
+  return window_take_path(object_arena(ctx, job), &job->part, best, &job->path);
+}
+
+static bool needs_wider_beam(const weft_aligning *job, weft_search_end end) {
+  const weft_aligner *aligner = job->aligner;
+  if (job->level == aligner->num_beams - 1) return false;
+  const misfit worst =
+      worst_misfit(&job->path, job->part.first_frame, aligner->options.acoustic_scale);
+  return end != WEFT_SEARCH_COMPLETE || 2 * worst.amount > aligner->beams[job->level];
+}
+
+static weft_status search_to_the_end(weft_context *ctx, weft_aligning *job) {
+  for (;;) {
+    weft_search_end end;
+    TRY(take_result(ctx, job, &end));
+    if (needs_wider_beam(job, end)) {
+      weft_log(ctx, WEFT_LOG_DETAIL, "searching again from frame %" PRId64 " with the beam %g",
+               job->part.first_frame, job->aligner->beams[job->level + 1]);
+      report_count(ctx, "beams_widened", 1);
+      TRY(submit_search(ctx, job, job->part.first_frame, job->level + 1));
+      continue;
+    }
+    if (end != WEFT_SEARCH_COMPLETE) return explain_end(ctx, job, end);
+    if (job->part.kept_end == job->path.scores->rows) return WEFT_OK;
+    report_progress(ctx, "frames", job->part.kept_end, job->path.scores->rows);
+    TRY(submit_search(ctx, job, job->part.kept_end, 0));
+  }
+}
+
+static void find_doubt(weft_aligning *job) {
+  const weft_aligner *aligner = job->aligner;
+  const misfit worst = worst_misfit(&job->path, 0, aligner->options.acoustic_scale);
+  if (worst.amount == 0 || worst.amount <= aligner->options.doubt_above) return;
+  const int32_t word = word_from(&job->path, aligner->speller->vocab.blank, worst.first_frame);
+  snprintf(job->doubt, sizeof job->doubt,
+           "from frame %" PRId64 " to %" PRId64
+           " the transcript does not fit the scores (misfit %.0f), beginning at %s",
+           worst.first_frame, worst.last_frame, worst.amount, name_word(job, word).text);
 }
 
 weft_status weft_aligning_wait(weft_context *ctx, weft_aligning *job, weft_timed_words **words,
                                weft_ints **labels) {
-  const weft_status status = search_until_settled(ctx, job);
+  if (!job->decoding) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "this alignment has been waited for already");
+  }
+  const weft_status status = search_to_the_end(ctx, job);
+  weft_release(job->decoding);
+  job->decoding = NULL;
+  find_doubt(job);
   if (status != WEFT_OK) {
     return *job->doubt ? FAIL(ctx, status, "%s; %s", weft_error(ctx), job->doubt) : status;
   }
   OWNED weft_timed_words *timed = NULL;
-  TRY(time_path(ctx, job->path, job->aligner->speller, job->transcript, &timed));
-  if (labels) TRY(weft_path_labels(ctx, job->path, WEFT_INPUT, labels));
+  TRY(time_path(ctx, &job->path, job->aligner->speller, job->transcript, &timed));
+  if (labels) TRY(path_inputs(ctx, &job->path, labels));
   *words = weft_retain(timed);
   return WEFT_OK;
 }

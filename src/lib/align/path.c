@@ -7,18 +7,17 @@ static bool begins_word(const weft_arc *arc) {
   return arc->olabel != WEFT_EPSILON && arc->olabel != GAP_OUTPUT;
 }
 
-int32_t last_word(const weft_fsa *path) {
-  for (int64_t frame = path->num_arcs; frame-- > 0;) {
-    if (begins_word(&path->arcs[frame])) return path->arcs[frame].olabel;
+int32_t last_word(const frame_path *path) {
+  for (int64_t frame = path->arcs.count; frame-- > 0;) {
+    if (begins_word(&path->arcs.data[frame])) return path->arcs.data[frame].olabel;
   }
   return 0;
 }
 
-/* The first word that has a token at or after `first_frame`, or else the last. */
-static int32_t word_from(const weft_fsa *path, int32_t blank, int64_t first_frame) {
+int32_t word_from(const frame_path *path, int32_t blank, int64_t first_frame) {
   int32_t output = GAP_OUTPUT;
-  for (int64_t frame = 0; frame < path->num_arcs; frame++) {
-    const weft_arc *arc = &path->arcs[frame];
+  for (int64_t frame = 0; frame < path->arcs.count; frame++) {
+    const weft_arc *arc = &path->arcs.data[frame];
     if (arc->olabel != WEFT_EPSILON) output = arc->olabel;
     if (frame >= first_frame && arc->ilabel != blank && output != GAP_OUTPUT) return output;
   }
@@ -34,18 +33,20 @@ static float best_score(const weft_matrix *scores, int64_t frame) {
   return best;
 }
 
-misfit worst_misfit(const weft_fsa *path, const weft_matrix *scores, int32_t blank,
-                    float acoustic_scale) {
+static float score_at(const frame_path *path, int64_t frame) {
+  return path->scores->data[frame * path->scores->columns + path->arcs.data[frame].ilabel - 1];
+}
+
+misfit worst_misfit(const frame_path *path, int64_t first_frame, float acoustic_scale) {
   misfit worst = {0};
   misfit current = {0};
-  for (int64_t frame = 0; frame < path->num_arcs; frame++) {
+  for (int64_t frame = first_frame; frame < path->arcs.count; frame++) {
     if (current.amount <= 0) current = (misfit){.first_frame = frame};
-    const double loss = (double)best_score(scores, frame) + path->acoustic[frame];
+    const double loss = (double)best_score(path->scores, frame) - score_at(path, frame);
     current.amount += acoustic_scale * (loss - FREE_LOSS_PER_FRAME);
     current.last_frame = frame;
     if (current.amount > worst.amount) worst = current;
   }
-  worst.word = word_from(path, blank, worst.first_frame);
   return worst;
 }
 
@@ -73,14 +74,14 @@ static void extend(open_interval *open, int64_t frame, double probability) {
   open->frames++;
 }
 
-weft_status time_path(weft_context *ctx, const weft_fsa *path, const weft_speller *speller,
+weft_status time_path(weft_context *ctx, const frame_path *path, const weft_speller *speller,
                       const weft_tokens *transcript, weft_timed_words **out) {
   OWNED weft_timed_words *timed = NULL;
-  TRY(weft_timed_words_create(ctx, path->num_arcs, &timed));
+  TRY(weft_timed_words_create(ctx, path->arcs.count, &timed));
   open_interval word = {0};
   open_interval token = {0};
-  for (int64_t frame = 0; frame < path->num_arcs; frame++) {
-    const weft_arc *arc = &path->arcs[frame];
+  for (int64_t frame = 0; frame < path->arcs.count; frame++) {
+    const weft_arc *arc = &path->arcs.data[frame];
     if (arc->ilabel == speller->vocab.blank) continue;
     if (arc->olabel != WEFT_EPSILON) {
       const char *symbol = begins_word(arc) ? weft_tokens_at(transcript, arc->olabel - 1) : NULL;
@@ -91,12 +92,22 @@ weft_status time_path(weft_context *ctx, const weft_fsa *path, const weft_spelle
           word.interval.symbol ? weft_symbols_name(speller->vocab.tokens, arc->ilabel) : NULL;
       TRY(turn_to(ctx, timed, WEFT_TIER_TOKENS, &token, symbol, frame));
     }
-    const double probability = exp(-(double)GREATER(path->acoustic[frame], 0));
+    const double probability = exp((double)LESSER(score_at(path, frame), 0));
     extend(&word, frame, probability);
     extend(&token, frame, probability);
   }
   TRY(turn_to(ctx, timed, WEFT_TIER_WORDS, &word, NULL, 0));
   TRY(turn_to(ctx, timed, WEFT_TIER_TOKENS, &token, NULL, 0));
   *out = weft_retain(timed);
+  return WEFT_OK;
+}
+
+weft_status path_inputs(weft_context *ctx, const frame_path *path, weft_ints **out) {
+  OWNED weft_ints *labels = NULL;
+  TRY(weft_ints_create(ctx, NULL, 0, &labels));
+  for (int64_t frame = 0; frame < path->arcs.count; frame++) {
+    TRY(VEC_PUSH(object_arena(ctx, labels), labels->values, path->arcs.data[frame].ilabel));
+  }
+  *out = weft_retain(labels);
   return WEFT_OK;
 }

@@ -1,4 +1,4 @@
-/* What a path through a transcript's graph says. The path is a chain with an arc a frame. */
+/* A path through a transcript's graph, and what it says. */
 #ifndef WEFT_ALIGN_PATH_H
 #define WEFT_ALIGN_PATH_H
 
@@ -10,21 +10,28 @@
 /* The graph writes a word's place in the transcript, counted from 1, and this between words. */
 #define GAP_OUTPUT INT32_MAX
 
+typedef struct {
+  const weft_fsa *graph;
+  const weft_matrix *scores;
+  VEC(weft_arc) arcs; /* one for each frame so far */
+} frame_path;
+
 /* As weft/align.h defines it. */
 typedef struct {
   double amount;
   int64_t first_frame;
   int64_t last_frame;
-  int32_t word; /* the place of the word that is being said at first_frame, or comes next; or 0 */
 } misfit;
 
-/* That of the stretch where it is greatest. */
-misfit worst_misfit(const weft_fsa *path, const weft_matrix *scores, int32_t blank,
-                    float acoustic_scale);
+/* That of the stretch from `first_frame` on where it is greatest. */
+misfit worst_misfit(const frame_path *path, int64_t first_frame, float acoustic_scale);
 /* The place of the last word that the path begins, or 0. */
-int32_t last_word(const weft_fsa *path);
+int32_t last_word(const frame_path *path);
+/* That of the first word with a token at or after `first_frame`, or else last_word. */
+int32_t word_from(const frame_path *path, int32_t blank, int64_t first_frame);
 
-weft_status time_path(weft_context *ctx, const weft_fsa *path, const weft_speller *speller,
+weft_status time_path(weft_context *ctx, const frame_path *path, const weft_speller *speller,
                       const weft_tokens *transcript, weft_timed_words **out);
+weft_status path_inputs(weft_context *ctx, const frame_path *path, weft_ints **out);
 
 #endif

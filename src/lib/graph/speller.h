@@ -2,6 +2,7 @@
 #ifndef WEFT_GRAPH_SPELLER_H
 #define WEFT_GRAPH_SPELLER_H
 
+#include "base/letters.h"
 #include "fsa/symbols.h"
 #include "graph/vocabulary.h"
 #include "weft/transcripts.h"
@@ -10,6 +11,7 @@ struct weft_speller {
   object_header base;
   vocabulary vocab;
   bool by_letters;
+  letter_cases *cases; /* keeps the locale loaded, so that each transcript's own is cheap */
   int32_t unknown; /* a label of `words` if there is a lexicon, else a token; or WEFT_NO_LABEL */
   /* The rest is NULL without a lexicon. */
   weft_symbols *words;

@@ -4,7 +4,8 @@
  * A stretch of a path has a misfit: by how much its log-probability falls short of each frame's
  * best score, less 0.5 a frame. A beam can lose the best path only where that fits badly, so a
  * search is repeated with four times the beam until its path ends and no misfit is above half the
- * beam. */
+ * beam. A long utterance is searched in overlapping windows, and only those that need it are
+ * repeated. */
 #ifndef WEFT_ALIGN_H
 #define WEFT_ALIGN_H
 
