@@ -173,7 +173,7 @@ def test_wrong_usage(sh):
 
 
 def write_gpu_inputs(sh, compact, count, size):
-    """The dense lattice has wide levels, and outgrows the GPU's first table of tokens."""
+    """The dense lattice has levels too wide for shared memory."""
     write_models(sh, Model(3, 1, TABLE[1:5]), Model(4, 2, [*TABLE[2:5], "<unk>"]))
     write_lattices(sh, compact, count)
     dense = lattice(random.Random(1), compact, size, fan_out=1500)
@@ -191,6 +191,7 @@ def test_gpu_gives_the_same_bytes(sh, gpu, compact, options):
 
 
 def test_gpu_rescores_one_fsa_without_columns(sh, gpu):
+    """It outgrows the first table of tokens."""
     write_models(sh, Model(2, 1), Model(4, 2))
     arcs = [f"{state} {state + 1} {word} {word}\n" for state in range(20) for word in range(6)]
     sh.write("in.txt", "".join(arcs) + "20\n")

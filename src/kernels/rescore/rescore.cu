@@ -44,7 +44,7 @@ weft_status find_tokens(const gpu_graph &graph, token_memory &memory, compositio
   constexpr int GROWTH = 4;
   gpu_lane &lane = *graph.lane;
   bool is_full = true;
-  for (int64_t room = 2 * int64_t{graph.num_states}; is_full; room *= GROWTH) {
+  for (int64_t room = GROWTH * int64_t{graph.num_states}; is_full; room *= GROWTH) {
     TRY(memory.allocate(lane, graph.num_states, room, work.store));
     TRY(seed_tokens(lane, work));
     TRY(sweep(graph, forward_edges{work.job.in.offsets, work.job.in.arcs}, nullptr, nullptr,
