@@ -233,9 +233,11 @@ def test_make_graph_keeps_the_graph_on_the_gpu(sh, gpu, options):
 
 
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
-def test_compute_sanitizer_finds_nothing(sh, gpu, tool):
+@pytest.mark.parametrize(
+    "command", ["fsa-determinize --semiring=log", "fsa-minimize", "fsa-compose ark:in"]
+)
+def test_compute_sanitizer_finds_nothing(sh, gpu, tool, command):
     # The fan is wide enough for the whole grid.
     entries = [fan(2500), *(dictionary(random.Random(seed)) for seed in range(5))]
     sh.write("in", "".join(f"key{i} \n{entry}\n" for i, entry in enumerate(entries)))
-    for command in ("fsa-determinize --semiring=log", "fsa-minimize", "fsa-compose ark:in"):
-        sanitize(sh, tool, f"{command} ark:in ark:out")
+    sanitize(sh, tool, f"{command} ark:in ark:out")
