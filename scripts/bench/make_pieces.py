@@ -141,7 +141,9 @@ class OutputLayer:
         self.bias = random.normal(*BIAS, tokens).astype("f4")
 
     def hidden_states(self, logits: Scores) -> Scores:
-        hidden: Scores = np.where(logits > STANDS_OUT, logits, 0) @ self.weight
+        stands_out = logits > STANDS_OUT
+        used = stands_out.any(0)
+        hidden: Scores = (logits[:, used] * stands_out[:, used]) @ self.weight[used]
         return hidden
 
     def scores(self, hidden: Scores) -> Scores:

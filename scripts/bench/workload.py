@@ -50,7 +50,8 @@ class Scores:
     def generator(self) -> str:
         if self.pieces:
             arguments = f"{self.folder} {self.pieces} {self.count} --hidden={self.hidden}"
-            return script(f"make_pieces.py devil.dict.dz lexicon.txt {arguments}")
+            command = script(f"make_pieces.py devil.dict.dz lexicon.txt {arguments}")
+            return f"OPENBLAS_NUM_THREADS=1 {command}"  # the generators run side by side
         arguments = f"tokens.txt emissions{self.count} {self.count}"
         return script(f"make_emissions.py devil.dict.dz lexicon.txt {arguments}")
 

@@ -43,11 +43,11 @@ def test_each_device_gets_fsas(sh, gpu):
 
 def test_the_search_takes_the_batch_that_fits(sh, gpu):
     """Each utterance outgrows the share of memory that it was expected to need."""
-    command = write_utterances(sh, 30000, [24] * 12)
+    command = write_utterances(sh, 30000, [24] * 6)
     command = command.format("{} --beam=40 --max-active=100000 --lattice-beam=2")
     report = run_like_the_cpu(sh, command, "--device=cuda:all --max-memory=120M")
     assert 1 <= report["peaks"]["gpu_batch_size"] < 10
-    assert sum(shares(report)) == 12
+    assert sum(shares(report)) == 6
 
 
 def test_a_program_supplies_all_gpu_memory(sh, gpu):

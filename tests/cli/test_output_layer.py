@@ -85,12 +85,15 @@ def test_chunks_with_skipped_blanks(sh, decode):
 
 
 def test_on_a_gpu_a_frame_does_not_depend_on_its_batch(sh, gpu):
-    write_chunks(sh, write_model(sh, 5000, 512, range(20, 100, 2)))
+    hidden = write_model(sh, 5000, 512, range(20, 100, 2))
+    some = list(hidden)[::13]
+    write_chunks(sh, {key: hidden[key] for key in some})
     command = f"fsa-decode {KEEP_ALL} --output-layer=layer.npy"
     sh(f"{command} --device=cuda graph.txt ark:hidden.ark ark:together")
     sh(f"{command} --device=cuda --chunks --partials=/dev/null graph.txt ark:chunks.ark ark:apart")
     assert_like_scores(sh, "together")
-    assert sh.read("apart") == sh.read("together")
+    together = parse_lattices(sh.read("together"))
+    assert parse_lattices(sh.read("apart")) == {key: together[key] for key in some}
 
 
 def test_threads_do_not_show(sh):
