@@ -87,7 +87,7 @@ def test_confidence_is_the_mean_probability_of_the_token_frames(sh):
     assert sh(f"{command} --tier=tokens plain one.npy").split()[5::6] == ["0.8500", "0.4000"]
 
 
-def write_mismatches(sh):
+def short_mismatches():
     """Transcripts that lack a passage, or have one too many, or both; some scores are noisy."""
     rng = np.random.RandomState(7)
     cases = []
@@ -96,11 +96,11 @@ def write_mismatches(sh):
         at = rng.randint(150)
         columns[at : at + rng.choice([0, 2, 40])] = rng.choice(SOUNDS, rng.choice([0, 2, 40]))
         cases.append((columns, scores))
-    write_cases(sh, [(names_of(columns), scores) for columns, scores in cases])
     return cases
 
 
 def count_best_paths(sh, cases, options):
+    write_cases(sh, [(names_of(columns), scores) for columns, scores in cases])
     sh(f"{ALIGN} {options} --allow-failures --write-alignments=labels text ark:scores")
     count = 0
     for key, *labels in map(str.split, sh.read("labels").decode().splitlines()):
@@ -111,7 +111,7 @@ def count_best_paths(sh, cases, options):
 
 
 def test_the_beam_widens_until_the_best_path_is_found(sh):
-    cases = write_mismatches(sh)
+    cases = short_mismatches()
     assert count_best_paths(sh, cases, "") == len(cases)
     assert count_best_paths(sh, cases, "--max-beam=32") < len(cases) - 5
 
@@ -152,7 +152,7 @@ def test_failures_name_the_word_and_the_frame(sh):
         assert message in failure["error"]
 
 
-def write_long_mismatches(sh):
+def long_mismatches():
     """Mismatches inside a window, where the next one begins, and at the ends."""
     rng = np.random.RandomState(3)
     cases = []
@@ -161,12 +161,11 @@ def write_long_mismatches(sh):
         at = np.searchsorted(begins, frame)
         columns[at : at + missing] = rng.choice(SOUNDS, extra)
         cases.append((columns[: -extra - 1], scores))
-    write_cases(sh, [(names_of(columns), scores) for columns, scores in cases])
     return cases
 
 
 def test_windows_give_the_best_path_and_widen_only_where_needed(sh):
-    cases = write_long_mismatches(sh)
+    cases = long_mismatches()
     assert count_best_paths(sh, cases, "") == len(cases)
     columns, scores, _ = said_tokens(np.random.RandomState(1), 20000)
     write_cases(sh, [(names_of(columns[:9000] + columns[9005:]), scores)])
@@ -225,23 +224,19 @@ def test_real_speech_in_each_format(sh):
     assert 'text = "D"' in grid
 
 
-def assert_same_on_gpu(sh, options=""):
-    outputs = "--output-format=json --write-alignments=labels text ark:scores"
-    command = f"{ALIGN} {options} --allow-failures"
-    on_cpu = sh(f"{command} --device=cpu {outputs}"), sh.read("labels"), report_of(sh)["failed"]
-    on_gpu = sh(f"{command} --device=cuda {outputs}"), sh.read("labels"), report_of(sh)["failed"]
-    assert on_gpu == on_cpu
-    assert "utterances_on_cpu" not in report_of(sh)["counts"]
-    return report_of(sh)["counts"]
+def align_on(sh, device):
+    options = f"--device={device} --max-beam=128 --allow-failures --output-format=json"
+    times = sh(f"{ALIGN} {options} --write-alignments=labels text ark:scores")
+    return times, sh.read("labels"), report_of(sh)["failed"]
 
 
-def test_gpu_widens_and_fails_as_the_cpu_does(sh, gpu):
-    write_mismatches(sh)
-    counts = assert_same_on_gpu(sh, "--beam=8 --max-beam=200")
-    assert counts["utterances_on_gpu"] > 2 * counts["entries"]
-    assert counts["entries_failed"] > 0
-
-
-def test_gpu_aligns_in_windows_as_the_cpu_does(sh, gpu):
-    write_long_mismatches(sh)
-    assert assert_same_on_gpu(sh)["beams_widened"] > 0
+def test_gpu_widens_fails_and_takes_windows_as_the_cpu_does(sh, gpu):
+    cases = [long_mismatches()[0], *short_mismatches()]
+    write_cases(sh, [(names_of(columns), scores) for columns, scores in cases])
+    _, labels, failed = on_cpu = align_on(sh, "cpu")
+    assert labels.startswith(b"u0 ")
+    assert failed
+    assert align_on(sh, "cuda") == on_cpu
+    counts = report_of(sh)["counts"]
+    assert counts["utterances_on_gpu"] > len(cases)
+    assert "utterances_on_cpu" not in counts

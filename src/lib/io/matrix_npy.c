@@ -56,7 +56,7 @@ static bool parse_shape(span shape, int least_axes, matrix_layout *layout) {
     if (sizes[axes] < 0) return false;
     at += length + (at + length < end);
   }
-  if (axes < least_axes) return false;
+  if (axes == 0 || axes < least_axes) return false;
   layout->rows = 1;
   layout->columns = sizes[axes - 1];
   for (int axis = 0; axis < axes - 1; axis++) {
