@@ -11,9 +11,9 @@ lint_shell = $(filter %.sh .ci/run,$(FILES))
 # Runs the command on the files, if there are any.
 on_files = $(if $(2),@echo '$(1)'; $(1) $(2))
 
-.PHONY: lint lint-format lint-tidy lint-shell lint-python format
+.PHONY: lint lint-format lint-tidy lint-shell lint-python lint-includes format
 
-lint: lint-format lint-shell lint-python lint-tidy
+lint: lint-format lint-shell lint-python lint-includes lint-tidy
 
 lint-format:
 	$(call on_files,clang-format --dry-run --Werror,$(lint_c))
@@ -25,6 +25,9 @@ lint-python:
 	$(call on_files,$(lint_with) -m ruff check --quiet,$(lint_python))
 	$(call on_files,$(lint_with) -m ruff format --check --quiet,$(lint_python))
 	$(call on_files,$(lint_with) -m mypy --no-error-summary,$(lint_typed))
+
+lint-includes:
+	$(lint_with) scripts/lint/check_includes.py .
 
 # A stamp for each C file, so that `make -j` shares the work and a second run skips what passed.
 # Headers are checked through the files that include them. nvcc's own warnings cover the kernels.

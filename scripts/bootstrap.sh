@@ -68,9 +68,9 @@ install_missing "${packages[@]}"
 make=(make --no-print-directory "--jobs=$(nproc)")
 if [[ $job == lint ]]; then
   # Debian has no ruff, and its mypy is too old for numpy's annotations.
-  echo "bootstrap: installing scripts/lint-requirements.txt into build/venv"
+  echo "bootstrap: installing scripts/lint/requirements.txt into build/venv"
   /usr/bin/python3 -m venv build/venv
-  build/venv/bin/pip install --quiet --requirement scripts/lint-requirements.txt
+  build/venv/bin/pip install --quiet --requirement scripts/lint/requirements.txt
   settings+=(PYTHON=build/venv/bin/python)
 else
   echo "bootstrap: building"

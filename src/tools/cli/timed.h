@@ -4,7 +4,6 @@
 #define WEFT_CLI_TIMED_H
 
 #include "cli/folder.h"
-#include "weft/timed.h"
 
 typedef enum { CLI_TIMED_AUTO, CLI_TIMED_CTM, CLI_TIMED_JSON, CLI_TIMED_TEXTGRID } cli_timed_format;
 
