@@ -1,8 +1,7 @@
 """weft's forward-backward as a differentiable PyTorch function, through ctypes.
 
-    weft = Weft("cuda:0")
-    graphs = [weft.ctc_graph(columns) for columns in targets]
-    loss = -Objective(weft)(log_probs, lengths, graphs).sum()
+    objective = Objective(Weft("cuda:0"))
+    loss = objective.ctc_loss(log_probs, lengths, targets, target_lengths).sum()
 
 WEFT_LIBRARY names libweft.so if that is not on the loader's path.
 """
@@ -101,9 +100,33 @@ class Objective(Handle):
         self, scores: torch.Tensor, lengths: Sequence[int], graphs: Sequence[Handle] = ()
     ) -> torch.Tensor:
         """The total log-probability of each utterance of scores[utterance, frame, column]."""
+        if len(graphs) not in (0, len(scores)):
+            raise ValueError(f"expected {len(scores)} graphs, or none")
+        pointers = (c_void_p * len(graphs))(*(graph.pointer for graph in graphs))
+        return self.run(scores, lengths, pointers if graphs else None, "weft_forward_backward")
+
+    def ctc_loss(
+        self,
+        scores: torch.Tensor,
+        lengths: Sequence[int],
+        targets: torch.Tensor,
+        target_lengths: Sequence[int],
+        blank: int = 0,
+    ) -> torch.Tensor:
+        """The loss of each utterance. targets[utterance, token] is padded, and best on the CPU."""
+        if not len(targets) == len(target_lengths) == len(scores):
+            raise ValueError(f"expected {len(scores)} targets, and their lengths")
+        rows = targets.to("cpu", torch.int32).contiguous()
+        sizes = (c_int32 * len(rows))(*target_lengths)
+        arguments = (c_void_p(rows.data_ptr()), c_int64(rows.shape[1]), sizes, blank)
+        return -self.run(scores, lengths, None, "weft_ctc_forward_backward", *arguments)
+
+    def run(
+        self, scores: torch.Tensor, lengths: Sequence[int], graphs: Any, function: str, *more: Any
+    ) -> torch.Tensor:
         count, frames, columns = scores.shape
-        if len(lengths) != count or len(graphs) not in (0, count):
-            raise ValueError(f"expected a length, and perhaps a graph, for {count} utterances")
+        if len(lengths) != count:
+            raise ValueError(f"expected {count} lengths")
         scores = scores.float()
         is_dense = scores.is_contiguous() or scores.transpose(0, 1).is_contiguous()
         scores = scores if is_dense else scores.contiguous()
@@ -123,9 +146,9 @@ class Objective(Handle):
             frame_stride=scores.stride(1),
             scores=scores.data_ptr(),
             lengths=(c_int32 * count)(*lengths),
-            graphs=(c_void_p * count)(*(graph.pointer for graph in graphs)) if graphs else None,
+            graphs=graphs,
             totals=totals.data_ptr(),
             occupancies=None if occupancies is None else occupancies.data_ptr(),
         )
-        self.weft.call("weft_forward_backward", self.pointer, ctypes.byref(batch))
+        self.weft.call(function, self.pointer, ctypes.byref(batch), *more)
         return Total.apply(scores, totals, occupancies) if has_gradient else totals

@@ -48,16 +48,14 @@ def random_scores(*shape: int) -> torch.Tensor:
 
 
 def time_ctc(count: int, frames: int, tokens: int, classes: int) -> dict[str, float]:
-    weft = Weft("cuda")
-    objective = Objective(weft)
+    objective = Objective(Weft("cuda"))
     scores = random_scores(frames, count, classes)
     targets = torch.randint(1, classes, (count, tokens))
     targets_on_gpu = targets.cuda()
     lengths = [frames] * count
 
     def ours(log_probs: torch.Tensor = scores) -> tuple[torch.Tensor, torch.Tensor]:
-        graphs = [weft.ctc_graph(columns) for columns in targets.tolist()]
-        losses = -objective(log_probs.transpose(0, 1), lengths, graphs)
+        losses = objective.ctc_loss(log_probs.transpose(0, 1), lengths, targets, [tokens] * count)
         return losses, torch.autograd.grad(losses.sum(), log_probs)[0]
 
     def theirs(log_probs: torch.Tensor = scores) -> tuple[torch.Tensor, torch.Tensor]:
@@ -74,8 +72,8 @@ def time_ctc(count: int, frames: int, tokens: int, classes: int) -> dict[str, fl
         gradient = gradient + scores.exp() if name == "weft" else gradient
         figures[f"{name}_loss_error"] = (losses / exact_losses - 1).abs().max().item()
         figures[f"{name}_gradient_error"] = (gradient - exact_gradient).abs().max().item()
-        figures[f"{name}_device"] = median(device_seconds, work, 11)
         figures[f"{name}_wall"] = median(wall_seconds, work, 21)
+    figures["weft_device"] = median(device_seconds, ours, 11)
     return figures
 
 

@@ -39,8 +39,11 @@ def gpu_forward_backward(work: Workload, out: Results) -> None:
         out.add(name, factor * figures[f"weft_{figure}"], unit, [run], against, target)
 
     name = "CTC loss and gradient, {} x {} frames x {} tokens, {} classes".format(*CTC)
-    add_ctc(f"{name}, on the device", "device", 1000, "ms", Target(most=1.8))
-    add_ctc("the same from Python, with building the graphs", "wall", 1000, "ms", None)
+    # Events around PyTorch's call read more than the clock does, so it has no figure of this kind.
+    against = ("PyTorch's whole call", 1000 * figures["torch_wall"])
+    on_device = 1000 * figures["weft_device"]
+    out.add(f"{name}, on the device", on_device, "ms", [run], against, Target(most=1.8))
+    add_ctc("the whole call from Python, with building the graphs", "wall", 1000, "ms", None)
     add_ctc("largest error of a loss, against float64", "loss_error", 1e6, "ppm", Target(most=10))
     add_ctc("largest error in the gradient", "gradient_error", 1e6, "millionths", Target(most=100))
     name = "LF-MMI denominator ({:,} states, {:,} arcs) and gradient, {} x {} frames"

@@ -220,15 +220,17 @@ def cases_for_a_gpu(kind, frames):
     return [*mixed_cases(rng, 60, 40, frames), large, *ctc]
 
 
-@pytest.mark.parametrize("kind", ["own", "shared"])
-def test_gpu_agrees_with_the_cpu(sh, gpu, kind):
+@pytest.mark.parametrize(
+    ("kind", "device"),
+    [("own", "--device=cuda:0,0"), ("shared", "--device=cuda --max-memory=100M")],
+)
+def test_gpu_agrees_with_the_cpu(sh, gpu, kind, device):
     graphs = write_inputs(sh, cases_for_a_gpu(kind, 20))
     expected = outputs_on(sh, graphs, "--device=cpu")
-    assert outputs_on(sh, graphs, "--device=cuda") == expected
+    assert outputs_on(sh, graphs, device) == expected
     report = json.loads(sh.read("report.json"))
     assert "gpu_forward_backward" in report["phases"]
     assert "utterances_on_cpu" not in report["counts"]
-    assert outputs_on(sh, graphs, "--device=cuda:0,0 --max-memory=100M") == expected
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,24 @@ START_TEST(wrong_batches_are_refused) {
 }
 END_TEST
 
+START_TEST(ctc_targets_stand_for_their_graphs) {
+  arrays expected;
+  ASSERT_OK(run_batch(ctx, &expected));
+  OWNED weft_objective *objective = NULL;
+  ASSERT_OK(weft_objective_create(ctx, NULL, NULL, &objective));
+  arrays data;
+  const weft_score_batch batch = batch_of(&data);
+  const int32_t targets[] = {1, -1, -1, -1};
+  ASSERT_OK(weft_ctc_forward_backward(ctx, objective, &batch, targets, 2, (int32_t[]){1, 0}, 0));
+  ck_assert_mem_eq(data.totals, expected.totals, sizeof data.totals);
+  ck_assert_mem_eq(data.occupancies, expected.occupancies, sizeof data.occupancies);
+  ASSERT_FAILS(weft_ctc_forward_backward(ctx, objective, &batch, targets, 2, (int32_t[]){1, 3}, 0),
+               WEFT_ERROR_ARGUMENT, "utterance 1: its target has the length 3");
+  ASSERT_FAILS(weft_ctc_forward_backward(ctx, objective, &batch, targets, 2, NULL, 0),
+               WEFT_ERROR_INPUT, "utterance 0: token 2 is -1");
+}
+END_TEST
+
 START_TEST(a_ticket_is_waited_for_once) {
   OWNED weft_fsa *graph = NULL;
   OWNED weft_objective *objective = NULL;
@@ -147,6 +165,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, strides_lengths_and_padding);
   tcase_add_test(tests, nan_spoils_only_the_utterance_whose_paths_read_it);
   tcase_add_test(tests, wrong_batches_are_refused);
+  tcase_add_test(tests, ctc_targets_stand_for_their_graphs);
   tcase_add_test(tests, a_ticket_is_waited_for_once);
   tcase_add_test(tests, any_allocation_may_fail);
 }

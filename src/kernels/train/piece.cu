@@ -38,12 +38,13 @@ struct packer {
 
 /* Calls lay_out(inputs, scratch) to measure, and again to fill. */
 template <typename Layout>
-weft_status pack(gpu_lane &lane, buffer<char> &inputs, buffer<char> &scratch, Layout lay_out) {
+weft_status pack(gpu_lane &lane, std::vector<char> &staging, buffer<char> &inputs,
+                 buffer<char> &scratch, Layout lay_out) {
   packer sizes[2];
   lay_out(sizes[0], sizes[1]);
   TRY(scratch.allocate(lane, sizes[1].bytes));
   TRY(inputs.allocate(lane, sizes[0].bytes));
-  std::vector<char> staging(inputs.size());
+  staging.resize(std::max<size_t>(staging.size(), inputs.size()));
   packer places[2] = {{inputs.data(), staging.data()}, {scratch.data()}};
   lay_out(places[0], places[1]);
   return lane.upload(inputs.data(), staging.data(), inputs.size());
@@ -74,8 +75,7 @@ piece_layout lay_out_piece(const piece &work, int64_t most_shared_bytes, packer 
   const int32_t members = work.is_bundled ? work.count : 1;
   for (int32_t first = 0; first < work.count; first += members) {
     const trellis *source = work.jobs[first].graph;
-    const bool is_resident = work.resident && work.resident->source == source;
-    const trellis graph = is_resident ? work.resident->graph : inputs.add(*source);
+    const trellis graph = source == work.state->shared ? work.state->resident : inputs.add(*source);
     const int32_t frames = *std::max_element(&lengths[first], &lengths[first] + members);
     const int64_t rows = int64_t{frames} * members;
     sweep_memory memory = {nullptr, scratch.reserve<wide>(rows * graph.num_groups), nullptr,
@@ -134,11 +134,12 @@ static weft_status sweep_on_whole_gpu(gpu_lane &lane, const bundle &work,
   return work.memory.history ? sweep_bundle<FORWARD>(lane, work, phases) : WEFT_OK;
 }
 
-weft_status upload_trellis(gpu_lane &lane, const trellis &graph, gpu_trellis &out) {
+weft_status upload_shared(gpu_lane &lane, const trellis &graph, training_state &state) {
+  std::vector<char> staging;
   buffer<char> unused;
-  out.source = &graph;
-  return pack(lane, out.arrays, unused,
-              [&](packer &inputs, packer &) { out.graph = inputs.add(graph); });
+  state.shared = &graph;
+  return pack(lane, staging, state.arrays, unused,
+              [&](packer &inputs, packer &) { state.resident = inputs.add(graph); });
 }
 
 int64_t working_bytes(const training_job &job, int64_t frames) {
@@ -158,9 +159,10 @@ weft_status run_piece(gpu_lane &lane, const piece &work) {
   buffer<char> inputs;
   buffer<char> scratch;
   piece_layout layout;
-  TRY(pack(lane, inputs, scratch, [&](packer &input_places, packer &scratch_places) {
-    layout = lay_out_piece(work, most_shared_bytes, input_places, scratch_places);
-  }));
+  TRY(pack(lane, work.state->staging, inputs, scratch,
+           [&](packer &input_places, packer &scratch_places) {
+             layout = lay_out_piece(work, most_shared_bytes, input_places, scratch_places);
+           }));
   if (work.scores_ready) CUDA_TRY(lane.error, cudaStreamWaitEvent(lane.stream, work.scores_ready));
 
   constexpr int THREADS = 128;

@@ -7,10 +7,12 @@
 #include "device/training_table.h"
 #include "primitives/buffer.cuh"
 
-struct gpu_trellis {
-  const trellis *source;
-  trellis graph; /* points into `arrays` */
+struct training_state {
+  const trellis *shared = nullptr;
+  trellis resident; /* the same graph, pointing into `arrays` */
   buffer<char> arrays;
+  /* For uploads. The page faults of a fresh one would take longer than a batch's kernels. */
+  std::vector<char> staging;
 };
 
 struct piece {
@@ -18,11 +20,11 @@ struct piece {
   int32_t count;
   /* Whether they have one graph and take the whole GPU together, or a block each. */
   bool is_bundled;
-  const gpu_trellis *resident;
+  training_state *state;
   cudaEvent_t scores_ready; /* may be NULL */
 };
 
-weft_status upload_trellis(gpu_lane &lane, const trellis &graph, gpu_trellis &out);
+weft_status upload_shared(gpu_lane &lane, const trellis &graph, training_state &state);
 /* What an utterance of so many frames takes. */
 int64_t working_bytes(const training_job &job, int64_t frames);
 /* Queues the work. If memory is short, it fails before it has queued any. */

@@ -17,8 +17,8 @@ constexpr int64_t LINKS_PER_LAUNCH = 5000;
 
 class batch_run {
  public:
-  batch_run(gpu_lane &lane, const training_batch &batch)
-      : lane_(lane), resident_(batch.resident), jobs_(batch.jobs, batch.jobs + batch.count) {
+  batch_run(gpu_lane &lane, training_state *state, const training_batch &batch)
+      : lane_(lane), state_(state), jobs_(batch.jobs, batch.jobs + batch.count) {
     for (const training_job &job : jobs_) {
       resident_users_ += is_resident(job);
     }
@@ -106,7 +106,7 @@ class batch_run {
   }
 
   bool is_resident(const training_job &job) const {
-    return resident_ && resident_->source == job.graph;
+    return job.graph == state_->shared;
   }
 
   /* Bundles run one after the other, a launch a phase, while blocks all run at once. */
@@ -142,8 +142,7 @@ class batch_run {
     for (auto left = static_cast<int32_t>(jobs.size()); left > 0;) {
       const training_job *next = jobs.data() + jobs.size() - left;
       const int32_t count = piece_size(next, std::min(left, most));
-      const weft_status status =
-          run_piece(lane_, {next, count, is_bundled(*next), resident_, event_});
+      const weft_status status = run_piece(lane_, {next, count, is_bundled(*next), state_, event_});
       if (status == WEFT_ERROR_MEMORY && count > 1) {
         most = count / 2;
         continue;
@@ -155,28 +154,28 @@ class batch_run {
   }
 
   gpu_lane &lane_;
-  const gpu_trellis *resident_;
+  training_state *state_;
   std::vector<training_job> jobs_;
   int32_t resident_users_ = 0;
   cudaEvent_t event_ = nullptr;
 };
 
-weft_status upload(gpu_lane *lane, const trellis *graph, gpu_trellis **out) {
+weft_status open_state(gpu_lane *lane, const trellis *shared, training_state **out) {
   return enter(*lane, [&] {
-    auto uploaded = std::make_unique<gpu_trellis>();
-    TRY(upload_trellis(*lane, *graph, *uploaded));
-    *out = uploaded.release();
+    auto state = std::make_unique<training_state>();
+    if (shared) TRY(upload_shared(*lane, *shared, *state));
+    *out = state.release();
     return WEFT_OK;
   });
 }
 
-void release(gpu_trellis *graph) {
-  delete graph;
+void close_state(training_state *state) {
+  delete state;
 }
 
-weft_status run(gpu_lane *lane, const training_batch *batch) {
+weft_status run(gpu_lane *lane, training_state *state, const training_batch *batch) {
   return enter(*lane, [&] {
-    batch_run work(*lane, *batch);
+    batch_run work(*lane, state, *batch);
     return batch->is_on_gpu ? work.as_if_on(static_cast<cudaStream_t>(batch->stream))
                             : work.from_host();
   });
@@ -184,4 +183,4 @@ weft_status run(gpu_lane *lane, const training_batch *batch) {
 
 }  // namespace
 
-extern const gpu_training_table training_table = {upload, release, run};
+extern const gpu_training_table training_table = {open_state, close_state, run};

@@ -5,12 +5,12 @@ struct gpu_trainer {
   device_session *session;      /* retained */
   const trellis_object *shared; /* retained */
   const gpu_training_table *calls;
-  gpu_trellis *resident;
+  training_state *state;
 };
 
 static void close_trainer(void *self) {
   const gpu_trainer *trainer = self;
-  if (trainer->resident) trainer->calls->release(trainer->resident);
+  if (trainer->state) trainer->calls->close(trainer->state);
   weft_release(trainer->shared);
   weft_release(trainer->session);
 }
@@ -22,19 +22,17 @@ weft_status trainer_create(weft_context *ctx, device_session *session, const tre
   trainer->session = weft_retain(session);
   trainer->shared = weft_retain(shared);
   trainer->calls = session->gpu.plugin->training;
-  if (shared) {
-    const weft_status status =
-        trainer->calls->upload(session->lane, &shared->graph, &trainer->resident);
-    TRY(device_result(ctx, status, &session->error));
-  }
+  const weft_status status =
+      trainer->calls->open(session->lane, shared ? &shared->graph : NULL, &trainer->state);
+  TRY(device_result(ctx, status, &session->error));
   *out = weft_retain(trainer);
   return WEFT_OK;
 }
 
 weft_status trainer_run(weft_context *ctx, gpu_trainer *trainer, training_batch batch) {
   device_session *session = trainer->session;
-  batch.resident = trainer->resident;
-  TRY(device_result(ctx, trainer->calls->run(session->lane, &batch), &session->error));
+  TRY(device_result(ctx, trainer->calls->run(session->lane, trainer->state, &batch),
+                    &session->error));
   device_mark_used(ctx, &session->gpu);
   return WEFT_OK;
 }

@@ -12,7 +12,6 @@ typedef struct gpu_trainer gpu_trainer;
 /* Keeps `shared` on the session's GPU, unless it is NULL. */
 weft_status trainer_create(weft_context *ctx, device_session *session, const trellis_object *shared,
                            gpu_trainer **out);
-/* Sets the batch's resident graph. */
 weft_status trainer_run(weft_context *ctx, gpu_trainer *trainer, training_batch batch);
 
 #endif

@@ -5,7 +5,8 @@
 #include "device/graph_table.h"
 #include "train/rule.h"
 
-typedef struct gpu_trellis gpu_trellis;
+/* What a lane keeps from one batch to the next. */
+typedef struct training_state training_state;
 
 typedef struct {
   const trellis *graph; /* on the host */
@@ -15,7 +16,6 @@ typedef struct {
 typedef struct {
   const training_job *jobs;
   int32_t count;
-  const gpu_trellis *resident; /* stands in for the graph that it was made from. May be NULL */
   /* If set, the utterances point into the GPU's memory, and the work is only queued, as if on
    * `stream`. Else their rows are adjacent and not padded. */
   bool is_on_gpu;
@@ -23,10 +23,11 @@ typedef struct {
 } training_batch;
 
 typedef struct gpu_training_table {
-  /* `graph` must outlive the result, and the result must go before the lane. */
-  weft_status (*upload)(gpu_lane *lane, const trellis *graph, gpu_trellis **out);
-  void (*release)(gpu_trellis *graph);
-  weft_status (*run)(gpu_lane *lane, const training_batch *batch);
+  /* `shared`, unless it is NULL, stays on the GPU for the jobs that point to it. It and the lane
+   * must outlive the state. */
+  weft_status (*open)(gpu_lane *lane, const trellis *shared, training_state **out);
+  void (*close)(training_state *state);
+  weft_status (*run)(gpu_lane *lane, training_state *state, const training_batch *batch);
 } gpu_training_table;
 
 #endif

@@ -7,6 +7,8 @@ typedef struct {
   weft_context *ctx;
   weft_objective *objective;
   weft_score_batch batch;
+  graph_maker *make_graph;
+  const void *source;
   /* By utterance: its trellis if the batch is on a GPU, else its ticket. */
   void **held;
 } batch_work;
@@ -69,7 +71,10 @@ static weft_status begin_utterance(weft_context *ctx, const batch_work *work, in
   const weft_score_batch *batch = &work->batch;
   const scored_utterance utterance = utterance_of(work, index);
   OWNED const search_graph *graph = NULL;
-  TRY(objective_graph(ctx, objective, batch->graphs ? batch->graphs[index] : NULL, &graph));
+  OWNED weft_fsa *made = NULL;
+  if (work->make_graph) TRY(work->make_graph(ctx, work->source, index, &made));
+  TRY(objective_graph(ctx, objective, made || !batch->graphs ? made : batch->graphs[index],
+                      &graph));
   if (utterance.frames > 0) {
     TRY(check_shape(ctx, &objective->checks, graph, utterance.frames, batch->columns,
                     "the scores have"));
@@ -154,17 +159,18 @@ static weft_status run_on_stream(arena *scratch, const batch_work *work) {
     const trellis_object *prepared = work->held[index];
     jobs[index] = (training_job){&prepared->graph, utterance_of(work, index)};
   }
-  const training_batch queued = {jobs, batch->utterances, NULL, true, batch->stream};
+  const training_batch queued = {jobs, batch->utterances, true, batch->stream};
   pthread_mutex_lock(&work->objective->lock);
   const weft_status status = queue_on_stream(work->ctx, work->objective, queued);
   pthread_mutex_unlock(&work->objective->lock);
   return status;
 }
 
-weft_status weft_forward_backward(weft_context *ctx, weft_objective *objective,
-                                  const weft_score_batch *batch) {
+weft_status objective_run_batch(weft_context *ctx, weft_objective *objective,
+                                const weft_score_batch *batch, graph_maker *make_graph,
+                                const void *source) {
   enum { GRAPHS_PER_RANGE = 8 };
-  batch_work work = {ctx, objective, {.size = sizeof work.batch}, NULL};
+  batch_work work = {ctx, objective, {.size = sizeof work.batch}, make_graph, source, NULL};
   TAKE_OPTIONS(work.batch, batch);
   TRY(check_batch(ctx, &work.batch));
   if (work.batch.on_gpu && weft_context_device(objective->ctx) == WEFT_DEVICE_CPU) {
@@ -182,4 +188,9 @@ weft_status weft_forward_backward(weft_context *ctx, weft_objective *objective,
     weft_release(work.held[index]);
   }
   return status;
+}
+
+weft_status weft_forward_backward(weft_context *ctx, weft_objective *objective,
+                                  const weft_score_batch *batch) {
+  return objective_run_batch(ctx, objective, batch, NULL, NULL);
 }

@@ -58,6 +58,14 @@ typedef struct {
 WEFT_API weft_status weft_forward_backward(weft_context *ctx, weft_objective *objective,
                                            const weft_score_batch *batch);
 
+/* The same under CTC graphs, in place of the batch's; the loss is minus the total. Row i of
+ * `targets`, which is on the host, begins with the target_lengths[i] columns of utterance i. NULL
+ * lengths: whole rows. Faster than weft_ctc_graph for each, as all threads build the graphs. */
+WEFT_API weft_status weft_ctc_forward_backward(weft_context *ctx, weft_objective *objective,
+                                               const weft_score_batch *batch,
+                                               const int32_t *targets, int64_t target_stride,
+                                               const int32_t *target_lengths, int32_t blank_column);
+
 /* The same for utterances that come one by one; those that are waiting go to the GPUs together.
  * This checks the scores, which must not change afterwards, and returns at once. `graph` is NULL
  * for the objective's own. */
