@@ -110,7 +110,9 @@ static weft_status read_stream(input *in, arena *memory, int64_t declared, int64
     TRY(VEC_RESERVE(memory, arrays->finals, states));
     walk(arrays, declared, part.end, &part);
     const int64_t arcs = (part.end - HEAD_BYTES * part.end_state + ARC_BYTES - 1) / ARC_BYTES;
-    TRY(VEC_RESERVE(memory, arrays->arcs, arcs));
+    /* Fresh pages cost more than the pipe does, unless all threads fetch them. */
+    TRY(VEC_RESERVE_SHARED(memory, arrays->arcs, arcs - arrays->arcs.count));
+    arrays->arcs.count = arcs;
     copy_arcs(arrays->offsets.data, arrays->arcs.data, part);
     in->cursor += part.end - done;
     done = part.end;
