@@ -185,6 +185,43 @@ START_TEST(labels_move_as_far_as_they_are_shared) {
                   "6 7 9 0; 7");
 }
 
+/* Epsilons, and then two rails with rungs, which write the same labels but for the last. */
+static weft_fsa *ladder(int32_t epsilons, int32_t rungs) {
+  OWNED weft_builder *builder = NULL;
+  ASSERT_OK(weft_builder_create(ctx, WEFT_ARC_STANDARD, &builder));
+  for (int32_t state = 0; state < epsilons; state++) {
+    ASSERT_OK(weft_builder_add_arc(builder, state, (weft_arc){1, 0, 0, state + 1}));
+  }
+  int32_t rail = epsilons;
+  for (int32_t rung = 0; rung < rungs; rung++, rail += 2) {
+    const int32_t label = 1 + rung % 7;
+    ASSERT_OK(weft_builder_add_arc(builder, rail, (weft_arc){1, label, 0, rail + 2}));
+    ASSERT_OK(weft_builder_add_arc(builder, rail, (weft_arc){2, label, 0, rail + 3}));
+    ASSERT_OK(weft_builder_add_arc(builder, rail + 1, (weft_arc){1, label, 0, rail + 3}));
+  }
+  ASSERT_OK(weft_builder_add_arc(builder, rail, (weft_arc){1, 8, 0, rail + 2}));
+  ASSERT_OK(weft_builder_add_arc(builder, rail + 1, (weft_arc){1, 9, 0, rail + 2}));
+  ASSERT_OK(weft_builder_set_final(builder, rail + 2, 0));
+  weft_fsa *fsa;
+  ASSERT_OK(weft_builder_finish(builder, &fsa));
+  return fsa;
+}
+
+/* Comparing the rails label by label at each rung would take minutes. */
+START_TEST(a_long_shared_output_moves_whole) {
+  enum { RUNGS = 300000, EPSILONS = RUNGS + 5 };
+  OWNED weft_fsa *in = ladder(EPSILONS, RUNGS);
+  OWNED weft_fsa *out = with_labels_pushed(in, false);
+  int64_t wrong = 0;
+  for (int64_t arc = 0; arc < EPSILONS; arc++) {
+    wrong += out->arcs[arc].olabel != (arc < RUNGS ? 1 + arc % 7 : WEFT_EPSILON);
+  }
+  for (int64_t arc = EPSILONS; arc < out->num_arcs; arc++) {
+    wrong += out->arcs[arc].olabel >= 1 && out->arcs[arc].olabel <= 7;
+  }
+  ck_assert_int_eq(wrong, 0);
+}
+
 /* With all costs 0, a string with n paths costs -ln(n) in the log semiring. */
 static bool is_ambiguous(const weft_fsa *fsa) {
   weft_map_options options = weft_map_defaults();
@@ -265,6 +302,7 @@ void add_tests(TCase *tests) {
   tcase_add_test(tests, push_removes_the_total);
   tcase_add_test(tests, pushed_labels_are_equivalent_and_stay_put);
   tcase_add_test(tests, labels_move_as_far_as_they_are_shared);
+  tcase_add_test(tests, a_long_shared_output_moves_whole);
   tcase_add_test(tests, disambiguation_leaves_one_path_with_the_sum);
   tcase_add_test(tests, disambiguation_refuses_exactly_what_is_not_functional);
   tcase_add_test(tests, disambiguation_allows_delayed_outputs);

@@ -3,7 +3,7 @@
  * Towards the start, each state lends the arcs before it some labels: a common prefix of the
  * outputs of its paths to a final state. The loans are the longest with which the start lends
  * nothing and no arc gets more than one label. Towards the finals it is the mirror image. Time is
- * about the arcs times the length of the longest common prefix. */
+ * the arcs times the logarithm of the longest loan. */
 #ifndef WEFT_ALGO_PUSH_LABELS_H
 #define WEFT_ALGO_PUSH_LABELS_H
 
