@@ -10,7 +10,7 @@
 #define WEFT_ALGO_CYCLIC_DISTANCE_H
 
 #include "algo/distance.h"
-#include "algo/reverse.h"
+#include "algo/entering_arcs.h"
 
 /* Lowers the given distances of the plan's useful states until no arc improves one. With
  * `entering`, arcs are followed backwards. `last_arcs` may be NULL. */

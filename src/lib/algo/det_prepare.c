@@ -1,7 +1,7 @@
 /* Meets the preconditions of det_input. */
 #include "algo/connect.h"
 #include "algo/det_explain.h"
-#include "algo/epsilon_order.h"
+#include "algo/epsilon_cycles.h"
 
 static weft_status refuse_output_cycles(weft_context *ctx, const det_input *input) {
   const weft_fsa *fsa = input->fsa;

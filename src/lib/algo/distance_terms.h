@@ -4,7 +4,7 @@
 
 #include "algo/distance.h"
 #include "algo/distance_rule.h"
-#include "algo/reverse.h"
+#include "algo/entering_arcs.h"
 
 typedef struct {
   const distance_plan *plan;

@@ -3,7 +3,8 @@
  * then a climb through the states in the order of their elimination, a step to a twin, and a
  * descent through the twins. States with few arcs go first, so rings, stars and trees take linear
  * time; a large, densely linked component takes up to cubic time. */
-#include "algo/epsilon_order.h"
+#include "algo/epsilon_cycles.h"
+
 #include "base/context.h"
 #include "base/hash.h"
 

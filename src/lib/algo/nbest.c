@@ -4,8 +4,8 @@
 
 #include "algo/candidates.h"
 #include "algo/distance.h"
+#include "algo/entering_arcs.h"
 #include "algo/numbering.h"
-#include "algo/reverse.h"
 
 enum { NONE = -1, EMPTY_OUTPUT = INT32_MAX };
 

@@ -7,8 +7,8 @@
  * and again once each has been cut to what all the state's paths have in common. */
 #include "algo/push_labels.h"
 
+#include "algo/entering_arcs.h"
 #include "algo/numbering.h"
-#include "algo/reverse.h"
 #include "algo/select.h"
 #include "algo/tail_strings.h"
 #include "base/sort.h"

@@ -1,6 +1,6 @@
 #include "algo/push_special.h"
 
-#include "algo/sweep.h"
+#include "algo/push_sweep.h"
 #include "base/context.h"
 
 /* Kaldi's 200 rounds for a large FSA, and more for one whose rounds are cheap. */

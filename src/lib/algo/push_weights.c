@@ -2,7 +2,7 @@
 
 #include "algo/connect.h"
 #include "algo/log_distance.h"
-#include "algo/push.h"
+#include "algo/reweight.h"
 
 /* Less than this at the start is an error of rounding, and not worth a state. */
 #define NEGLIGIBLE_COST 1e-6

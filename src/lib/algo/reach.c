@@ -4,7 +4,7 @@
  * serial search finishes what sweeps would take too long over. */
 #include "algo/reach.h"
 
-#include "algo/reverse.h"
+#include "algo/entering_arcs.h"
 #include "base/threads.h"
 
 enum {

@@ -1,18 +1,12 @@
-/* The arcs that enter each state. */
+/* The FSA of each path backwards. State s becomes s + 1; the new start, 0, has an epsilon arc for
+ * each final weight, and the old start is the only final state. A state's arcs keep the order of
+ * those that entered it. Arcs of infinite cost are dropped. Linear time: a counting sort straight
+ * into the result. */
 #ifndef WEFT_ALGO_REVERSE_H
 #define WEFT_ALGO_REVERSE_H
 
-#include "fsa/fsa.h"
+#include "fsa/columns.h"
 
-/* State s is entered by the entries from offsets[s] up to offsets[s + 1], in arc order. */
-typedef struct {
-  int64_t *offsets;
-  int32_t *sources;
-  int64_t *arcs;
-} entering_arcs;
-
-/* Lists the arcs of finite cost that leave the states that `sources` flags; NULL flags all. */
-weft_status find_entering_arcs(arena *memory, const weft_fsa *fsa, const uint8_t *sources,
-                               entering_arcs *out);
+weft_status algo_reverse(weft_context *ctx, const weft_fsa *in, arc_map *map, weft_fsa **out);
 
 #endif

@@ -1,6 +1,6 @@
 /* Meets the preconditions of rmepsilon_input. */
 #include "algo/connect.h"
-#include "algo/epsilon_order.h"
+#include "algo/epsilon_cycles.h"
 #include "algo/rmepsilon.h"
 
 static weft_status refuse_lattice_cycle(weft_context *ctx, const det_input *input) {

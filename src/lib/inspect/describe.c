@@ -2,8 +2,8 @@
  * sorting the labels of each state whose arcs are not sorted. */
 #include "algo/reach.h"
 #include "algo/topsort.h"
+#include "base/results.h"
 #include "inspect/label_pairs.h"
-#include "inspect/results.h"
 #include "weft/inspect.h"
 
 static bool is_weight(float cost) {

@@ -3,8 +3,8 @@
  * a deletion, which gives the counts of Kaldi's compute-wer. */
 #include "base/context.h"
 #include "base/object.h"
+#include "base/results.h"
 #include "fsa/symbols.h"
-#include "inspect/results.h"
 #include "weft/inspect.h"
 
 /* The lengths of the two prefixes settle the rest. */

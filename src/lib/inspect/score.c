@@ -1,7 +1,7 @@
 /* Pairs two tables of transcripts by key and counts their errors. */
 #include "base/context.h"
 #include "base/object.h"
-#include "inspect/results.h"
+#include "base/results.h"
 #include "weft/inspect.h"
 #include "weft/io.h"
 

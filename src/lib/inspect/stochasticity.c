@@ -1,5 +1,6 @@
 #include "algo/distance_terms.h"
 #include "base/context.h"
+#include "base/results.h"
 #include "weft/paths.h"
 
 weft_status weft_stochasticity(weft_context *ctx, const weft_fsa *in,
@@ -10,7 +11,7 @@ weft_status weft_stochasticity(weft_context *ctx, const weft_fsa *in,
   const distance_plan plan = {.fsa = in, .scales = options.scales};
   const distance_terms terms = {.plan = &plan};
   const bool is_log = fsa_sums_in_log(in, options.semiring);
-  weft_state_sums sums = {out->size, 0, 0, WEFT_NO_STATE, WEFT_NO_STATE};
+  weft_state_sums sums = {.least_state = WEFT_NO_STATE, .greatest_state = WEFT_NO_STATE};
   for (int32_t state = 0; state < in->num_states; state++) {
     const double sum = is_log ? log_sum_of_terms(&terms, state) : least_term(&terms, state);
     if (state == 0 || sum < sums.least) {
@@ -22,6 +23,6 @@ weft_status weft_stochasticity(weft_context *ctx, const weft_fsa *in,
       sums.greatest_state = state;
     }
   }
-  memcpy(out, &sums, LESSER(out->size, sizeof sums));
+  GIVE_RESULT(out, sums);
   return WEFT_OK;
 }

@@ -1,7 +1,7 @@
 /* The components of an FSA, and the rarer facts that OpenFst reports. Nearly linear time. */
 #include "algo/components.h"
+#include "base/results.h"
 #include "inspect/label_pairs.h"
-#include "inspect/results.h"
 #include "weft/inspect.h"
 
 static int32_t find_root(int32_t *parents, int32_t state) {

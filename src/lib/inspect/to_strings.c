@@ -3,7 +3,7 @@
 #include "base/context.h"
 #include "io/digits.h"
 #include "io/strings.h"
-#include "ops/carry.h"
+#include "ops/option_checks.h"
 #include "ops/path_labels.h"
 
 typedef struct {

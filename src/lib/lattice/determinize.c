@@ -3,7 +3,7 @@
 #include "lattice/det_sweep.h"
 #include "lattice/word_paths.h"
 #include "ops/carry.h"
-#include "ops/merging.h"
+#include "ops/option_checks.h"
 
 /* Arrays grow by doubling, the result is built and encoded beside them, and other lattices are
  * under way. The share does not follow the threads, or the result would. */

@@ -5,6 +5,7 @@
 #include "algo/best_path.h"
 #include "base/context.h"
 #include "inspect/label_pairs.h"
+#include "ops/option_checks.h"
 #include "weft/algorithms.h"
 
 /* Two or three are usual. */
@@ -112,9 +113,7 @@ static weft_status lower_risk(weft_context *ctx, const weft_mbr_options *options
 
 weft_status decode_mbr(weft_context *ctx, const weft_fsa *in, const weft_mbr_options *options,
                        mbr_result **out) {
-  if (!(options->beam >= 0)) {
-    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "the beam must be 0 or more, not %g", options->beam);
-  }
+  TRY(check_beam(ctx, options->beam, options->scales));
   OWNED mbr_result *result = NULL;
   TRY(OBJECT_CREATE(ctx, result, close_result));
   TRY(choose_lattice(ctx, in, options, &result->lattice));

@@ -1,6 +1,6 @@
 /* A lattice in the form that mbr_pass.h aligns. */
+#include "algo/entering_arcs.h"
 #include "algo/log_distance.h"
-#include "algo/reverse.h"
 #include "lattice/mbr_pass.h"
 
 /* The node's links come last in the graph, and hold costs in place of shares. */

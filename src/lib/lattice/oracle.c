@@ -6,7 +6,7 @@
 #include "algo/path_list.h"
 #include "base/context.h"
 #include "base/number.h"
-#include "inspect/results.h"
+#include "base/results.h"
 #include "lattice/word_paths.h"
 #include "weft/lattices.h"
 

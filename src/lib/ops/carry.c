@@ -1,7 +1,5 @@
 #include "ops/carry.h"
 
-#include "algo/distance.h"
-
 weft_status carry_over(weft_context *ctx, weft_fsa *result, const weft_fsa *in, const arc_map *map,
                        weft_fsa **out) {
   if (result != in) {
@@ -22,14 +20,4 @@ void warn_if_no_path(weft_context *ctx, const weft_fsa *in, const weft_fsa *resu
   if (!has_final) cause = "no state is final";
   if (in->start == WEFT_NO_STATE) cause = "there is no start state";
   weft_log(ctx, WEFT_LOG_WARNING, "the result is empty: %s", cause);
-}
-
-weft_status check_side(weft_context *ctx, weft_side side) {
-  if (side == WEFT_INPUT || side == WEFT_OUTPUT) return WEFT_OK;
-  return FAIL(ctx, WEFT_ERROR_ARGUMENT, "side %d is neither WEFT_INPUT nor WEFT_OUTPUT", side);
-}
-
-weft_status check_beam(weft_context *ctx, float beam, weft_scales scales) {
-  if (beam >= 0) return check_scales(ctx, scales);
-  return FAIL(ctx, WEFT_ERROR_ARGUMENT, "the beam must be 0 or more, not %g", beam);
 }

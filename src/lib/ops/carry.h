@@ -17,7 +17,4 @@ weft_status carry_over(weft_context *ctx, weft_fsa *result, const weft_fsa *in, 
 /* Says why, if an operation that keeps paths has found none in an FSA that has states. */
 void warn_if_no_path(weft_context *ctx, const weft_fsa *in, const weft_fsa *result);
 
-weft_status check_side(weft_context *ctx, weft_side side);
-weft_status check_beam(weft_context *ctx, float beam, weft_scales scales);
-
 #endif

@@ -3,6 +3,7 @@
 #include "algo/rmepsilon.h"
 #include "base/context.h"
 #include "ops/merging.h"
+#include "ops/option_checks.h"
 #include "weft/reshape.h"
 
 enum { LEAST_STATE_LIMIT = 1 << 20, STATE_LIMIT_PER_STATE = 64 };

@@ -4,8 +4,9 @@
 #include "algo/distance.h"
 #include "algo/select.h"
 #include "base/context.h"
-#include "ops/merging.h"
+#include "base/results.h"
 #include "ops/operands.h"
+#include "ops/option_checks.h"
 
 /* Sorted by input label, with the costs that an algorithm sees. */
 static weft_status make_plain(weft_context *ctx, const weft_fsa *in, weft_scales scales,
@@ -63,7 +64,7 @@ weft_status weft_equivalent(weft_context *ctx, const weft_fsa *first, const weft
   TRY(make_plain(ctx, first, options.scales, &left));
   TRY(make_plain(ctx, second, options.scales, &right));
   const weft_fsa *const both[2] = {left, right};
-  weft_comparison found = {.size = out->size};
+  weft_comparison found = {0};
   const weft_status status =
       algo_equivalent(ctx, both, fsa_sums_in_log(first, options.semiring), &options, &found);
   OWNED weft_fsa *difference = found.difference;
@@ -73,7 +74,7 @@ weft_status weft_equivalent(weft_context *ctx, const weft_fsa *first, const weft
     fsa_set_symbols(difference, source->symbols[WEFT_INPUT], source->symbols[WEFT_OUTPUT]);
   }
   found.difference = weft_retain(difference);
-  memcpy(out, &found, LESSER(out->size, sizeof found));
+  GIVE_RESULT(out, found);
   report_phase(ctx, "equivalent", started);
   return WEFT_OK;
 }

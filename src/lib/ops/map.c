@@ -4,7 +4,7 @@
 #include "algo/select.h"
 #include "base/context.h"
 #include "ops/carry.h"
-#include "ops/merging.h"
+#include "ops/option_checks.h"
 
 static weft_status check(weft_context *ctx, const weft_fsa *in, const weft_map_options *options) {
   TRY(check_scales(ctx, options->scales));

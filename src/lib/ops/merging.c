@@ -2,11 +2,6 @@
 
 #include "ops/carry.h"
 
-weft_status check_delta(weft_context *ctx, float delta) {
-  if (delta >= 0 && delta < INFINITY) return WEFT_OK;
-  return FAIL(ctx, WEFT_ERROR_ARGUMENT, "--delta is %g; expected 0 or a positive number", delta);
-}
-
 weft_status refuse_lattice(weft_context *ctx, const weft_fsa *in, const char *verb) {
   if (!is_lattice_type(in->arc_type)) return WEFT_OK;
   return FAIL(ctx, WEFT_ERROR_INPUT,

@@ -4,7 +4,6 @@
 
 #include "fsa/fsa.h"
 
-weft_status check_delta(weft_context *ctx, float delta);
 weft_status refuse_lattice(weft_context *ctx, const weft_fsa *in, const char *verb);
 /* Gives `result` the arc type and symbols of `in`, and warns if it has come out empty. */
 void inherit_from(weft_context *ctx, weft_fsa *result, const weft_fsa *in);

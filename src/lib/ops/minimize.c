@@ -1,10 +1,11 @@
 #include "algo/minimize.h"
 
 #include "algo/connect.h"
-#include "algo/push.h"
+#include "algo/reweight.h"
 #include "base/context.h"
 #include "ops/merging.h"
 #include "ops/operation.h"
+#include "ops/option_checks.h"
 
 static weft_status take(weft_context *ctx, const void *given, operation_options *options) {
   options->minimize = weft_minimize_defaults();

@@ -1,7 +1,7 @@
 #include "ops/path_labels.h"
 
 #include "fsa/symbols.h"
-#include "ops/carry.h"
+#include "ops/option_checks.h"
 #include "weft/algorithms.h"
 #include "weft/confidence.h"
 

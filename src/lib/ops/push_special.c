@@ -1,9 +1,10 @@
 #include "algo/push_special.h"
 
 #include "algo/connect.h"
-#include "algo/push.h"
+#include "algo/reweight.h"
 #include "base/context.h"
 #include "ops/merging.h"
+#include "ops/option_checks.h"
 #include "weft/recipes.h"
 
 weft_status weft_push_special(weft_context *ctx, const weft_fsa *in,

@@ -1,7 +1,7 @@
 /* Union, concatenation, closure and reversal. */
 #include "weft/rational.h"
 
-#include "algo/reversal.h"
+#include "algo/reverse.h"
 #include "algo/splice.h"
 #include "base/context.h"
 #include "ops/carry.h"

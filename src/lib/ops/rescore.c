@@ -5,6 +5,7 @@
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/operation.h"
+#include "ops/option_checks.h"
 
 static weft_status take(weft_context *ctx, const void *given, operation_options *taken) {
   weft_rescore_options *options = &taken->rescore;

@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/operation.h"
+#include "ops/option_checks.h"
 
 static weft_status take(weft_context *ctx, const void *given, operation_options *options) {
   weft_rmsymbols_options *own = &options->rmsymbols;

@@ -3,6 +3,7 @@
 #include "algo/select.h"
 #include "base/context.h"
 #include "ops/carry.h"
+#include "ops/option_checks.h"
 #include "weft/rational.h"
 
 static weft_status choose_sides(weft_context *ctx, const weft_fsa *in, weft_side input,

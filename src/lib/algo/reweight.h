@@ -2,8 +2,8 @@
  * path to the end, but the start's is 0, so that no state is added. Every path keeps its cost, so
  * the result is equivalent in both semirings, and states whose futures differ by a constant cost
  * get equal arcs. Fails on a cycle of negative cost. */
-#ifndef WEFT_ALGO_PUSH_H
-#define WEFT_ALGO_PUSH_H
+#ifndef WEFT_ALGO_REWEIGHT_H
+#define WEFT_ALGO_REWEIGHT_H
 
 #include "fsa/fsa.h"
 

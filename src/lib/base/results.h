@@ -1,6 +1,6 @@
 /* Result structs that begin with their size. */
-#ifndef WEFT_INSPECT_RESULTS_H
-#define WEFT_INSPECT_RESULTS_H
+#ifndef WEFT_BASE_RESULTS_H
+#define WEFT_BASE_RESULTS_H
 
 #include "base/portable.h"
 

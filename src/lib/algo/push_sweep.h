@@ -1,13 +1,13 @@
 /* The Gauss-Seidel sweeps of the special push. A sweep sets each state's potential, in the order of
- * sweep_plan.h, to the log sum over its terms less `sum_cost`. Only the heads carry anything from
- * one sweep to the next.
+ * push_sweep_plan.h, to the log sum over its terms less `sum_cost`. Only the heads carry anything
+ * from one sweep to the next.
  *
  * A sweep on costs cannot overflow, but takes an exponential for each term. So the next ones work
  * on probabilities relative to its result, for as long as those stay within bounds. */
-#ifndef WEFT_ALGO_SWEEP_H
-#define WEFT_ALGO_SWEEP_H
+#ifndef WEFT_ALGO_PUSH_SWEEP_H
+#define WEFT_ALGO_PUSH_SWEEP_H
 
-#include "algo/sweep_plan.h"
+#include "algo/push_sweep_plan.h"
 
 /* The share of its change that a head takes. Less than all, or cycles could make sweeps swing. */
 #define SWEEP_DAMPING 0.9

@@ -1,6 +1,6 @@
 /* Puts input epsilons in order, so that a closure is one pass with no tolerance. */
-#ifndef WEFT_ALGO_EPSILON_ORDER_H
-#define WEFT_ALGO_EPSILON_ORDER_H
+#ifndef WEFT_ALGO_EPSILON_CYCLES_H
+#define WEFT_ALGO_EPSILON_CYCLES_H
 
 #include "algo/components.h"
 #include "algo/determinize.h"

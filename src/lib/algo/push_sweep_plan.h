@@ -1,8 +1,8 @@
 /* An FSA's costs, laid out for sweeps that compute each state from its successors. States stand in
  * depth-first postorder, so only a term that closes a cycle leads to a place that is not earlier.
  * The last place is always a head. Linear time. */
-#ifndef WEFT_ALGO_SWEEP_PLAN_H
-#define WEFT_ALGO_SWEEP_PLAN_H
+#ifndef WEFT_ALGO_PUSH_SWEEP_PLAN_H
+#define WEFT_ALGO_PUSH_SWEEP_PLAN_H
 
 #include "fsa/fsa.h"
 

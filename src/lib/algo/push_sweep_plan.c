@@ -1,4 +1,4 @@
-#include "algo/sweep_plan.h"
+#include "algo/push_sweep_plan.h"
 
 #include "algo/components.h"
 #include "base/prefetch.h"

@@ -1,4 +1,4 @@
-#include "algo/sweep.h"
+#include "algo/push_sweep.h"
 
 #include "base/prefetch.h"
 #include "fsa/semiring.h"

@@ -1,4 +1,4 @@
-#include "algo/push.h"
+#include "algo/reweight.h"
 
 #include "algo/distance.h"
 #include "base/threads.h"
