@@ -42,10 +42,7 @@ static weft_status write_windows(cli_app *app, void *user) {
   OWNED weft_ints *labels = NULL;
   OWNED weft_text *lines = NULL;
   TRY(weft_windows_disambig(ctx, set->windows, &labels));
-  TRY(weft_text_create(ctx, &lines));
-  for (int64_t i = 0; i < weft_ints_count(labels); i++) {
-    TRY(weft_text_printf(ctx, lines, "%d\n", weft_ints_data(labels)[i]));
-  }
+  TRY(cli_list_labels(ctx, labels, &lines));
   set->write.text = !set->binary;
   const cli_file files[] = {{set->write_windows, WEFT_TYPE_WINDOWS, set->windows},
                             {set->write_disambig, WEFT_TYPE_TEXT, lines}};

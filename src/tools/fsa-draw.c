@@ -1,5 +1,4 @@
 #include <string.h>
-#include <strings.h>
 
 #include "cli/paths.h"
 
@@ -23,9 +22,8 @@ static weft_status choose_image(cli_app *app, const void **shared, void *user) {
   static const char *const endings[] = {".dot", ".svg", ".png", ".pdf"};
   (void)shared;
   settings *set = user;
-  const char *ending = strrchr(cli_argument(app, 1), '.');
   for (int image = WEFT_IMAGE_DOT; image <= WEFT_IMAGE_PDF; image++) {
-    const bool is_named = !set->image && ending && strcasecmp(ending, endings[image]) == 0;
+    const bool is_named = !set->image && cli_has_ending(cli_argument(app, 1), endings[image]);
     if (is_named || set->image == image + 1) set->options.image = (weft_image)image;
   }
   cli_run_serially(app);

@@ -28,10 +28,7 @@ static weft_status convert(cli_app *app, void *user) {
   given->options.keep_osymbols = !given->options.words && !given->write_words;
   TRY(weft_from_lexicon(ctx, cli_argument(app, 0), &given->options, &fsa, &tokens, &words,
                         &disambig));
-  TRY(weft_text_create(ctx, &list));
-  for (int64_t i = 0; i < weft_ints_count(disambig); i++) {
-    TRY(weft_text_printf(ctx, list, "%d\n", weft_ints_data(disambig)[i]));
-  }
+  TRY(cli_list_labels(ctx, disambig, &list));
   const cli_file files[] = {{cli_argument(app, 1), WEFT_TYPE_FSA, fsa},
                             {given->write_tokens, WEFT_TYPE_SYMBOLS, tokens},
                             {given->write_words, WEFT_TYPE_SYMBOLS, words},

@@ -20,12 +20,11 @@ typedef struct {
 } settings;
 
 static weft_status prepare(cli_app *app, void *user) {
-  static const char *const unnamed = NULL;
   settings *set = user;
   if (set->words && !set->text) {
     return weft_fail(cli_context(app), WEFT_ERROR_ARGUMENT, "--words goes with --text");
   }
-  if (set->text && cli_argument_count(app) < 2) set->job.outputs[PATHS].option = &unnamed;
+  if (set->text && cli_argument_count(app) < 2) cli_close_port(&set->job.outputs[PATHS]);
   set->has_chosen_unique = cli_is_given(app, &set->options.unique);
   return WEFT_OK;
 }

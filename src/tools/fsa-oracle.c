@@ -20,6 +20,10 @@ typedef struct {
   cli_job job;
 } settings;
 
+static bool is_standard_output(const char *name) {
+  return name && cli_is_standard_stream(name);
+}
+
 static weft_status prepare(cli_app *app, void *user) {
   settings *set = user;
   if (set->words) set->job.outputs[TRANSCRIPTS].type = WEFT_TYPE_TOKENS;

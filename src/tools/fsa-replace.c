@@ -30,7 +30,7 @@ static weft_status add_rule(weft_context *ctx, settings *set, const char *name,
         set->symbols ? "one of --symbols" : "a label above 0; for a word, give --symbols");
   }
   weft_rule *rules = reallocarray(set->rules, set->options.num_rules + 1, sizeof *rules);
-  if (!rules) return weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory");
+  if (!rules) return cli_no_memory(ctx);
   rules[set->options.num_rules++] = (weft_rule){label, weft_retain(fsa)};
   set->options.rules = set->rules = rules;
   return WEFT_OK;

@@ -17,7 +17,7 @@ static const char *map_name(const cli_job *job, int track) {
 static weft_status check_unshared(const job_run *run, const char *name) {
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     const char *other = run->output_names[port];
-    if (!other || strcmp(without_specifier(other), without_specifier(name)) != 0) continue;
+    if (!other || strcmp(cli_without_specifier(other), cli_without_specifier(name)) != 0) continue;
     return weft_fail(run->app->ctx, WEFT_ERROR_ARGUMENT,
                      "%s: another output goes there too; give the arc map a name of its own", name);
   }

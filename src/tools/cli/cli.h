@@ -3,6 +3,7 @@
 #ifndef WEFT_CLI_CLI_H
 #define WEFT_CLI_CLI_H
 
+#include "cli/names.h"
 #include "weft.h"
 
 #define TRY(call)                       \
@@ -14,6 +15,11 @@
 /* Marks a local pointer to an object that is released when its scope ends. */
 #define OWNED __attribute__((cleanup(cli_release_at)))
 void cli_release_at(const void *pointer);
+
+static inline weft_status cli_no_memory(weft_context *ctx) {
+  weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory");
+  return WEFT_ERROR_MEMORY;
+}
 
 /* --- Options. The value that a variable holds on entry is the default that --help shows. --- */
 
@@ -120,6 +126,12 @@ typedef struct {
   bool always_table;   /* a plain name stands for a text archive */
   bool is_read_by_job; /* takes its argument, which the driver does not open */
 } cli_port;
+
+/* For `prepare`: the driver leaves this output alone, and it takes no argument. */
+static inline void cli_close_port(cli_port *port) {
+  static const char *const no_name = NULL;
+  port->option = &no_name;
+}
 
 /* One entry on its way through a job. The driver releases every object in it. */
 typedef struct {

@@ -4,10 +4,6 @@
 
 #include "cli/job.h"
 
-static weft_status no_memory(weft_context *ctx) {
-  return weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory");
-}
-
 static void record(entry *item, weft_status status) {
   if (status == WEFT_OK) return;
   item->status = status;
@@ -41,7 +37,7 @@ weft_status entry_read(job_run *run, entry **out) {
   if (!key) return status;
   const size_t key_size = strlen(key) + 1;
   entry *item = calloc(1, sizeof *item + key_size);
-  if (!item) return no_memory(run->reading);
+  if (!item) return cli_no_memory(run->reading);
   memcpy(item->key, key, key_size);
   item->visible = (cli_entry){.app = run->app, .ctx = run->reading, .key = item->key};
   item->visible.in[run->lead] = weft_retain(object);
@@ -56,7 +52,7 @@ weft_status cli_emit(cli_entry *visible, int output, const char *key, const void
   if (!visible->app->job->writers[output]) return WEFT_OK;
   const size_t key_size = strlen(key) + 1;
   emission *waiting = calloc(1, sizeof *waiting + key_size);
-  if (!waiting) return no_memory(visible->ctx);
+  if (!waiting) return cli_no_memory(visible->ctx);
   waiting->output = output;
   waiting->object = weft_retain(object);
   memcpy(waiting->key, key, key_size);
@@ -73,7 +69,7 @@ weft_status cli_printf(cli_entry *visible, const char *format, ...) {
   va_start(arguments, format);
   const int length = vasprintf(&text, format, arguments);
   va_end(arguments);
-  if (length < 0) return no_memory(visible->ctx);
+  if (length < 0) return cli_no_memory(visible->ctx);
   const weft_status status = weft_text_printf(visible->ctx, visible->out[0], "%s", text);
   free(text);
   return status;

@@ -19,8 +19,7 @@ weft_status cli_format_json(weft_context *ctx, const cli_field *fields, weft_tex
     is_whole = cJSON_AddItemToObjectCS(object, field->name, json_of(field));
   }
   char *line = is_whole ? json_print(object, false) : NULL;
-  const weft_status status = line ? weft_text_printf(ctx, text, "%s\n", line)
-                                  : weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory");
+  const weft_status status = line ? weft_text_printf(ctx, text, "%s\n", line) : cli_no_memory(ctx);
   free(line);
   cJSON_Delete(object);
   return status;

@@ -72,13 +72,22 @@ static weft_status make_parents(cli_app *app, char *path) {
 
 weft_status cli_write_folder(cli_app *app, const char *folder, const cli_file *files, int count) {
   TRY(cli_check_folder(app, folder));
-  const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
   char paths[CLI_MAX_PORTS][PATH_MAX];
   cli_file placed[CLI_MAX_PORTS];
   for (int i = 0; i < count; i++) {
-    snprintf(paths[i], PATH_MAX, "%s%s%s", folder, slash, files[i].name);
+    snprintf(paths[i], PATH_MAX, "%s%s%s", folder, cli_slash_after(folder), files[i].name);
     placed[i] = (cli_file){paths[i], files[i].type, files[i].object};
     TRY(make_parents(app, paths[i]));
   }
   return cli_write_files(app, placed, count);
+}
+
+weft_status cli_list_labels(weft_context *ctx, const weft_ints *labels, weft_text **out) {
+  OWNED weft_text *lines = NULL;
+  TRY(weft_text_create(ctx, &lines));
+  for (int64_t i = 0; i < weft_ints_count(labels); i++) {
+    TRY(weft_text_printf(ctx, lines, "%d\n", weft_ints_data(labels)[i]));
+  }
+  *out = weft_retain(lines);
+  return WEFT_OK;
 }

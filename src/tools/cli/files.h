@@ -18,4 +18,7 @@ weft_status cli_write_folder(cli_app *app, const char *folder, const cli_file *f
 /* Fails if cli_write_folder plainly would, so that no long job is run in vain. Creates nothing. */
 weft_status cli_check_folder(cli_app *app, const char *folder);
 
+/* A label a line, as Kaldi's recipes keep their disambiguation symbols. */
+weft_status cli_list_labels(weft_context *ctx, const weft_ints *labels, weft_text **out);
+
 #endif

@@ -2,16 +2,8 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "cli/files.h"
-
-bool cli_has_ending(const char *name, const char *ending) {
-  size_t length = strlen(name);
-  if (length > 3 && strcmp(name + length - 3, ".gz") == 0) length -= 3;
-  const size_t wanted = strlen(ending);
-  return length >= wanted && strncasecmp(name + length - wanted, ending, wanted) == 0;
-}
 
 weft_status cli_folder_open(cli_app *app, const char *name, const char *ending,
                             cli_folder *folder) {

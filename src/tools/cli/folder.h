@@ -13,9 +13,6 @@ typedef struct {
   weft_symbols *keys; /* that have a file */
 } cli_folder;
 
-/* For choosing an output's form by its name. Case and a last ".gz" do not count. */
-bool cli_has_ending(const char *name, const char *ending);
-
 /* Creates nothing yet. */
 weft_status cli_folder_open(cli_app *app, const char *name, const char *ending, cli_folder *folder);
 /* For `collect`: writes the entry's file, and gives its name within the folder. */

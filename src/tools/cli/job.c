@@ -1,11 +1,7 @@
 #include "cli/job.h"
 
 #include <inttypes.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Threads pay once the entries are this large, or have taken this long in all and each. */
 enum { LARGE_ENTRY_BYTES = 64 << 10 };
@@ -35,20 +31,9 @@ weft_status job_flush(job_run *run) {
 weft_status as_table(job_run *run, int slot, const char *prefix, const char **name) {
   if (weft_is_table(*name)) return WEFT_OK;
   char *made;
-  if (asprintf(&made, "%s:%s", prefix, *name) < 0) {
-    return weft_fail(run->app->ctx, WEFT_ERROR_MEMORY, "out of memory");
-  }
+  if (asprintf(&made, "%s:%s", prefix, *name) < 0) return cli_no_memory(run->app->ctx);
   *name = run->made_names[slot] = made;
   return WEFT_OK;
-}
-
-const char *without_specifier(const char *name) {
-  return weft_is_table(name) ? strchr(name, ':') + 1 : name;
-}
-
-static bool is_standard_input(const char *name) {
-  name = without_specifier(name);
-  return strcmp(name, "-") == 0 || *name == '\0';
 }
 
 static weft_status name_inputs(job_run *run, int *argument) {
@@ -59,7 +44,7 @@ static weft_status name_inputs(job_run *run, int *argument) {
     const char *name = input->option ? *input->option : cli_argument(run->app, (*argument)++);
     if (!name) continue;
     if (input->always_table) TRY(as_table(run, port, "ark", &name));
-    from_standard_input += is_standard_input(name);
+    from_standard_input += cli_is_standard_stream(name);
     if (input->is_read_by_job) continue;
     run->input_names[port] = name;
     const int claim = 2 * weft_is_table(name) + input->leads;
@@ -170,63 +155,6 @@ static void summarize(const job_run *run) {
            app->entries_done, app->entries_failed, wall_seconds() - app->screen.started);
 }
 
-static bool is_same_file(const char *first, const char *second) {
-  struct stat a;
-  struct stat b;
-  return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-/* The output may be "ark,scp:archive,index". */
-static bool replaces(const char *output, const char *input) {
-  char files[2 * PATH_MAX];
-  snprintf(files, sizeof files, "%s", without_specifier(output));
-  input = without_specifier(input);
-  if (is_same_file(files, input)) return true;
-  char *index = files;
-  const char *archive = strsep(&index, ",");
-  return index && (is_same_file(archive, input) || is_same_file(index, input));
-}
-
-/* `lost` says which entries would go with the input. */
-static weft_status refuse_to_replace_inputs(const job_run *run, const char *lost) {
-  for (int out = 0; out < CLI_MAX_PORTS; out++) {
-    for (int in = 0; in < CLI_MAX_PORTS && run->output_names[out]; in++) {
-      const char *input = run->input_names[in];
-      if (!input || !replaces(run->output_names[out], input)) continue;
-      return weft_fail(run->app->ctx, WEFT_ERROR_INPUT,
-                       "%s was not replaced, as that would lose %s", input, lost);
-    }
-  }
-  return WEFT_OK;
-}
-
-static bool holds_data(const char *output) {
-  char files[2 * PATH_MAX];
-  snprintf(files, sizeof files, "%s", without_specifier(output));
-  struct stat facts;
-  /* The output may be "ark,scp:archive,index". */
-  if (access(files, F_OK) != 0) files[strcspn(files, ",")] = '\0';
-  return stat(files, &facts) == 0 && S_ISREG(facts.st_mode) && facts.st_size > 0;
-}
-
-/* An empty pipe is what a stage leaves that died before its first entry. */
-static weft_status refuse_to_replace_by_nothing(const job_run *run) {
-  struct stat source;
-  if (!is_standard_input(run->input_names[run->lead]) || fstat(STDIN_FILENO, &source) != 0 ||
-      !S_ISFIFO(source.st_mode)) {
-    return WEFT_OK;
-  }
-  for (int port = 0; port < CLI_MAX_PORTS; port++) {
-    if (!run->output_names[port] || !holds_data(run->output_names[port])) continue;
-    return weft_fail(
-        run->app->ctx, WEFT_ERROR_INPUT,
-        "%s was not replaced, as the pipe brought no entries; --allow-failures replaces it",
-        run->output_names[port]);
-  }
-  return WEFT_OK;
-}
-
 static weft_status run_to_the_end(job_run *run) {
   cli_app *app = run->app;
   const cli_job *job = run->job;
@@ -236,7 +164,7 @@ static weft_status run_to_the_end(job_run *run) {
   TRY(name_outputs(run, &argument));
   if (cli_shard_count(app) > 1) TRY(refuse_to_replace_inputs(run, "the other shards' entries"));
   run->reading = weft_context_fork(app->ctx);
-  if (!run->reading) return weft_fail(app->ctx, WEFT_ERROR_MEMORY, "out of memory");
+  if (!run->reading) return cli_no_memory(app->ctx);
   TRY(open_ports(run));
   if (job->start) TRY(job->start(app, run->shared, run->user));
   TRY(run_entries(run));

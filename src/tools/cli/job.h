@@ -53,13 +53,17 @@ void entry_process(job_run *run, entry *item, weft_context *ctx, bool encode);
 weft_status entry_write(job_run *run, entry *item);
 void entry_destroy(entry *item);
 
-const char *without_specifier(const char *name);
 /* Puts `prefix` before a name that is not a table's. `slot` is its place in `made_names`. */
 weft_status as_table(job_run *run, int slot, const char *prefix, const char **name);
 /* Sets the names of the ports that take arc maps, and opens them. */
 weft_status open_arc_maps(job_run *run);
 /* Replaces an input by one whose arcs are tracked, if its arc map was asked for. */
 weft_status track_input(const job_run *run, weft_context *ctx, int port, const void **input);
+
+/* `lost` says which entries would go with the input. */
+weft_status refuse_to_replace_inputs(const job_run *run, const char *lost);
+/* An empty pipe is what a stage leaves that died before its first entry. */
+weft_status refuse_to_replace_by_nothing(const job_run *run);
 
 weft_status job_flush(job_run *run);
 /* Takes `first` and all later entries through on threads. */

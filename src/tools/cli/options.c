@@ -109,7 +109,7 @@ weft_status options_assign(weft_context *ctx, option_set *set, const char *setti
                      option->name);
   }
   char *text = strdup(has_value ? setting + length + 1 : "true");
-  if (!text) return weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory");
+  if (!text) return cli_no_memory(ctx);
   free(set->given[index]);
   set->given[index] = text;
   const char *expected = store(option, text);
@@ -147,7 +147,7 @@ static weft_status read_config(weft_context *ctx, option_set *set, const char *p
   size_t length;
   const char *bytes = weft_text_data(text, &length);
   char *copy = strndup(length > 0 ? bytes : "", length);
-  if (!copy) return weft_fail(ctx, WEFT_ERROR_MEMORY, "out of memory");
+  if (!copy) return cli_no_memory(ctx);
   weft_status status = WEFT_OK;
   int number = 0;
   for (char *rest = copy; rest && status == WEFT_OK; number++) {

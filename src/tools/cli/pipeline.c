@@ -196,7 +196,7 @@ weft_status pipeline_run(job_run *run, entry *first) {
   pipeline *line = create(run);
   if (!line) {
     entry_destroy(first);
-    return weft_fail(run->app->ctx, WEFT_ERROR_MEMORY, "out of memory");
+    return cli_no_memory(run->app->ctx);
   }
   pthread_mutex_lock(&line->lock);
   enqueue(line, first);

@@ -22,7 +22,6 @@ static weft_status try_options(weft_context *ctx, const weft_timed_options *opti
 
 weft_status cli_timed_prepare(cli_app *app, cli_timed *timed, int argument, bool is_table,
                               cli_port *port) {
-  static const char *const unused = NULL;
   weft_context *ctx = cli_context(app);
   const char *name = cli_argument(app, argument);
   if (weft_is_table(name)) {
@@ -49,7 +48,7 @@ weft_status cli_timed_prepare(cli_app *app, cli_timed *timed, int argument, bool
     return weft_fail(ctx, WEFT_ERROR_ARGUMENT,
                      "a TextGrid holds one utterance, so the output of a table must be a folder");
   }
-  port->option = &unused;
+  cli_close_port(port);
   return cli_folder_open(app, name, TEXTGRID_ENDING, &timed->folder);
 }
 

@@ -62,7 +62,7 @@ static weft_status add_word(translation *call, const char *word, size_t length, 
   char *made;
   if (call->num_words == MOST_WORDS ||
       asprintf(&made, "%.*s%s%s", (int)length, word, value ? "=" : "", value ? value : "") < 0) {
-    return weft_fail(call->ctx, WEFT_ERROR_MEMORY, "out of memory");
+    return cli_no_memory(call->ctx);
   }
   call->words[call->num_words++] = made;
   return WEFT_OK;

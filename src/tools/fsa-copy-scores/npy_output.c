@@ -13,14 +13,13 @@ static bool is_folder(const char *name) {
 }
 
 weft_status npy_prepare(cli_app *app, npy_output *npy, cli_port *port) {
-  static const char *const unused = NULL;
   const char *name = cli_argument(app, 1);
   const bool to_folder = is_folder(name);
   npy->is_wanted |= to_folder || cli_has_ending(name, ".npy");
   if (!npy->is_wanted) return WEFT_OK;
   port->type = WEFT_TYPE_TEXT;
   if (to_folder) {
-    port->option = &unused;
+    cli_close_port(port);
     TRY(weft_text_create(cli_context(app), &npy->index));
     return cli_folder_open(app, name, ".npy", &npy->folder);
   }
@@ -35,8 +34,8 @@ weft_status npy_collect(cli_entry *entry, const npy_output *npy) {
   if (!folder) return WEFT_OK;
   char name[NAME_MAX + 1];
   TRY(cli_folder_put(entry, &npy->folder, entry->out[0], name));
-  const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-  return weft_text_printf(entry->ctx, npy->index, "%s %s%s%s\n", entry->key, folder, slash, name);
+  return weft_text_printf(entry->ctx, npy->index, "%s %s%s%s\n", entry->key, folder,
+                          cli_slash_after(folder), name);
 }
 
 weft_status npy_finish(cli_app *app, const npy_output *npy) {

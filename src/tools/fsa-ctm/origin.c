@@ -2,13 +2,11 @@
 
 #include <limits.h>
 #include <stdio.h>
-#include <string.h>
 
 static weft_status read_in_folder(weft_context *ctx, const char *folder, const char *name,
                                   weft_type type, void *out) {
   char path[PATH_MAX];
-  const char *slash = *folder == '\0' || folder[strlen(folder) - 1] == '/' ? "" : "/";
-  if (snprintf(path, sizeof path, "%s%s%s", folder, slash, name) >= PATH_MAX) {
+  if (snprintf(path, sizeof path, "%s%s%s", folder, cli_slash_after(folder), name) >= PATH_MAX) {
     return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "the name of --graph is too long");
   }
   const weft_status status = weft_read(ctx, path, type, NULL, out);

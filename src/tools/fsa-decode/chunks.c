@@ -31,7 +31,7 @@ static weft_status change_key(cli_entry *entry, decoding *job) {
   TRY(end_utterance(entry->app, job));
   free(job->key);
   job->key = strdup(entry->key);
-  return job->key ? WEFT_OK : weft_fail(entry->ctx, WEFT_ERROR_MEMORY, "out of memory");
+  return job->key ? WEFT_OK : cli_no_memory(entry->ctx);
 }
 
 weft_status abandon_utterance(cli_entry *entry, decoding *job) {
@@ -44,16 +44,15 @@ weft_status abandon_utterance(cli_entry *entry, decoding *job) {
 static weft_status spell_words(weft_context *ctx, const decoding *job, weft_tokens **out) {
   int64_t count;
   const int32_t *labels = weft_stream_words(job->stream, &count);
+  if (job->words) {
+    OWNED weft_ints *copy = NULL;
+    TRY(weft_ints_create(ctx, labels, count, &copy));
+    return weft_label_symbols(ctx, copy, job->words, out);
+  }
   TRY(weft_tokens_create(ctx, out));
   for (int64_t i = 0; i < count; i++) {
     char number[16];
-    const char *word = job->words ? weft_symbols_name(job->words, labels[i]) : number;
-    if (!job->words) snprintf(number, sizeof number, "%" PRId32, labels[i]);
-    if (!word) {
-      return weft_fail(ctx, WEFT_ERROR_INPUT, "%s has no word for the label %" PRId32,
-                       weft_symbols_title(job->words), labels[i]);
-    }
-    TRY(weft_tokens_add(ctx, *out, word, strlen(word)));
+    TRY(weft_tokens_add(ctx, *out, number, snprintf(number, sizeof number, "%" PRId32, labels[i])));
   }
   return WEFT_OK;
 }

@@ -6,7 +6,7 @@
 /* 0 unless the name, or the table, is a regular file. */
 static int64_t file_size(const char *name) {
   struct stat file;
-  if (weft_is_table(name)) name = strchr(name, ':') + 1;
+  name = cli_without_specifier(name);
   /* Opening /dev/stdin again may share its position. */
   return strncmp(name, "/dev/", 5) != 0 && stat(name, &file) == 0 && S_ISREG(file.st_mode)
              ? file.st_size
@@ -34,7 +34,7 @@ static double frames_in_archive(weft_context *ctx, const char *name) {
 static double frames_in_script(weft_context *ctx, const char *name) {
   enum { USUAL_FRAMES = 250 };
   OWNED weft_text *text = NULL;
-  if (weft_read(ctx, strchr(name, ':') + 1, WEFT_TYPE_TEXT, NULL, &text) != WEFT_OK) return 0;
+  if (weft_read(ctx, cli_without_specifier(name), WEFT_TYPE_TEXT, NULL, &text) != WEFT_OK) return 0;
   size_t length;
   const char *bytes = weft_text_data(text, &length);
   double lines = 0;

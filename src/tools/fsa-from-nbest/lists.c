@@ -51,12 +51,12 @@ weft_status add_to_list(cli_entry *entry, void *user) {
   }
   if (lists->count == lists->capacity) {
     void *larger = reallocarray(lists->paths, 2 * lists->capacity + 1, sizeof *lists->paths);
-    if (!larger) return weft_fail(entry->ctx, WEFT_ERROR_MEMORY, "out of memory");
+    if (!larger) return cli_no_memory(entry->ctx);
     lists->paths = larger;
     lists->capacity = 2 * lists->capacity + 1;
   }
   char *key = strndup(entry->key, dash - entry->key);
-  if (!key) return weft_fail(entry->ctx, WEFT_ERROR_MEMORY, "out of memory");
+  if (!key) return cli_no_memory(entry->ctx);
   const weft_status status = open_list(entry, lists, key);
   free(key);
   if (status == WEFT_OK) lists->paths[lists->count++] = weft_retain(entry->held);

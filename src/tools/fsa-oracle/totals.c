@@ -5,12 +5,6 @@
 
 #include "cli/error_rates.h"
 
-bool is_standard_output(const char *name) {
-  if (!name) return false;
-  if (weft_is_table(name)) name = strchr(name, ':') + 1;
-  return *name == '\0' || strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0;
-}
-
 double depth_of(int64_t tokens, int64_t frames) {
   return frames > 0 ? (double)tokens / (double)frames : 1;
 }

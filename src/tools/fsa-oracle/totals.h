@@ -18,8 +18,6 @@ typedef struct {
   bool go_to_log;
 } oracle_totals;
 
-/* Accepts NULL. */
-bool is_standard_output(const char *name);
 /* 1 without frames. */
 double depth_of(int64_t tokens, int64_t frames);
 void add_to_totals(oracle_totals *totals, const weft_oracle_counts *counts, int64_t words);
