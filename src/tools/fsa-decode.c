@@ -104,7 +104,10 @@ int main(int argc, char **argv) {
   const cli_job steps = {
       .usage = usage,
       .options = table,
-      .inputs = {{.type = WEFT_TYPE_FSA}, {.type = WEFT_TYPE_MATRIX, .leads = true}},
+      .inputs = {{.type = WEFT_TYPE_FSA},
+                 {.type = WEFT_TYPE_MATRIX, .leads = true},
+                 {.type = WEFT_TYPE_MATRIX, .option = &job.output_layer, .is_read_by_job = true},
+                 {.type = WEFT_TYPE_MATRIX, .option = &job.output_bias, .is_read_by_job = true}},
       .outputs = {{.type = WEFT_TYPE_FSA},
                   {.type = WEFT_TYPE_TOKENS, .option = &job.partials, .always_table = true}},
       .min_arguments = 1,

@@ -199,7 +199,7 @@ def test_best_path_names_a_word_that_the_table_lacks(sh):
     sh.write("words", "<eps> 0\nno 2\n")
     result = sh.run("fsa-best-path --words=words ark:-", status=1, stdin=LATTICES)
     assert lines(result.stdout) == ["u1 no"]
-    assert "u2: words has no symbol for label 1" in result.stderr
+    assert "u2: standard input: words has no symbol for label 1" in result.stderr
 
 
 @pytest.mark.parametrize("tool", ["fsa-best-path", "fsa-prune"])

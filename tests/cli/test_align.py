@@ -183,9 +183,10 @@ def test_a_failure_in_a_later_window_names_the_frame_of_the_whole(sh):
     write_cases(sh, [(names_of(columns), blocked), (names_of(columns), broken)])
     errors = sh.fails(f"{ALIGN} --max-beam=128 text ark:scores")
     assert re.search(
-        f"u0: at word 1400 of 1500, '.', no path can read frame {begins[1400]}", errors
+        f"u0: text and scores: at word 1400 of 1500, '.', no path can read frame {begins[1400]}",
+        errors,
     )
-    assert "u1: frame 4500, column 2: " in errors
+    assert "u1: text and scores: frame 4500, column 2: " in errors
 
 
 def write_hour(sh):

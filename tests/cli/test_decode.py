@@ -193,7 +193,7 @@ def test_a_partial_transcript_comes_before_the_next_chunk(sh, decode):
 
 @pytest.mark.parametrize(
     ("bad", "message"),
-    [("[ 0 nan ]", "b: frame 1, column 1"), ("[ 0 0\n 0 ]", "the row has 1 columns")],
+    [("[ 0 nan ]", "b: chunks.txt: frame 1, column 1"), ("[ 0 0\n 0 ]", "the row has 1 columns")],
 )
 def test_a_bad_chunk_fails_its_utterance_alone(sh, decode, bad, message):
     sh.write("graph.txt", LOOP)
@@ -241,9 +241,10 @@ def test_bad_scores_fail_their_entries_alone(sh, decode):
     sh.write("graph.txt", LOOP)
     sh.write("scores.txt", "a [ 0 0\n 0 nan ]\nb [ 0 0 ]\nc [ 0 ]\nd [ inf 0 ]\ne [ -inf -inf ]\n")
     error = sh.fails(f"{decode} --report=report.json graph.txt ark:scores.txt ark:out.ark")
-    assert "a: frame 1, column 1: expected a log-probability, found NaN" in error
-    assert "c: the scores have 1 columns, but the graph needs 2: its arc from state 0 to 0" in error
-    assert "d: frame 0, column 0" in error
+    assert "a: scores.txt: frame 1, column 1: expected a log-probability, found NaN" in error
+    assert "c: scores.txt: the scores have 1 columns, but the graph needs 2: its arc from" in error
+    assert "needs 2: its arc from state 0 to 0" in error
+    assert "d: scores.txt: frame 0, column 0" in error
     assert "e: no path in the graph can read all the frames" in error
     assert list(parse_lattices(sh.read("out.ark"))) == ["b", "e"]
     assert report_of(sh)["flagged"]["partial"] == ["e"]

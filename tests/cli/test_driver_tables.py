@@ -216,3 +216,21 @@ def test_long_work_shows_progress_on_a_terminal_alone():
     os.close(screen)
     assert b"fsa-copy: entries: " in shown
     assert b"\r\033[Kfsa-copy: 152 done" in shown
+
+
+@pytest.mark.parametrize(
+    ("command", "start"),
+    [
+        ("fsa-topsort loop", "loop: state 0"),
+        ("fsa-topsort < loop", "standard input: state 0"),
+        ("fsa-topsort ark:table", "u: table: state 0"),
+        ("fsa-intersect ark:table loop", "u: table and loop: the first"),
+        ("fsa-intersect loop loop", "loop: the first"),
+        ("fsa-difference ark:table loop", "loop: the FSA whose strings are left out"),
+        ("fsa-replace --label=1 ark:table table", "table: line 1: "),
+    ],
+)
+def test_an_algorithms_error_names_its_inputs_once(sh, command, start):
+    sh.write("loop", "0 0 1 2\n0\n")
+    sh.write("table", "u\n0 0 1 2\n0\n\n")
+    assert f"error: {start}" in sh.fails(command)

@@ -189,10 +189,10 @@ def test_a_bad_entry_fails_alone(sh):
     result = sh.run("fsa-forward-backward ark:graphs ark:scores", 1)
     assert read_totals(result.stdout) == {"good": pytest.approx(math.log(2) - 1)}
     for message in (
-        "nan: frame 0, column 1: expected a log-probability",
+        "nan: graphs and scores: frame 0, column 1: expected a log-probability",
         "closes a cycle of input epsilons",
-        "narrow: the scores have 1 columns, but the graph needs 2",
-        "huge: a path's log-probability is above",
+        "narrow: graphs and scores: the scores have 1 columns, but the graph needs 2",
+        "huge: graphs and scores: a path's log-probability is above",
     ):
         assert message in result.stderr
     assert "above 0" in sh.fails("fsa-forward-backward --acoustic-scale=0 ark:graphs ark:scores", 2)

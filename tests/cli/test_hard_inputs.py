@@ -121,6 +121,8 @@ def test_an_awkward_fsa_gets_a_sound_result_or_a_reason(sh, case):
     for outcome in run_each(sh, fsa_readers(), "awkward"):
         assert outcome.status in (0, 1, 3), outcome
         assert (outcome.status == 1) == ("error: " in outcome.errors), outcome
+        names_a_file = re.search("error: (.*awkward|scores: the scores)", outcome.errors)
+        assert outcome.status != 1 or names_a_file, outcome
         assert "memory" not in outcome.errors, outcome
         assert not re.search(rb"\bnan\b|\xc0[\x7f\xff]", outcome.output, re.IGNORECASE), outcome
 
@@ -151,9 +153,9 @@ def test_a_bad_matrix_is_refused_with_its_fault(sh, content, parts):
 def test_scores_that_cannot_be_searched(sh):
     searchers = [command for command in MATRIX_READERS if "copy" not in command]
     sh.write("bad", matrix(2, 3, [0, 0, 0, 0, math.nan, 0]))
-    assert_refused(run_each(sh, searchers, "ark:bad"), "u1", "frame 1, column 1", "NaN")
+    assert_refused(run_each(sh, searchers, "ark:bad"), "u1: ", "bad: frame 1, column 1", "NaN")
     sh.write("bad", matrix(2, 1, [0, 0]))
-    assert_refused(run_each(sh, searchers, "ark:bad"), "u1", "1 column")
+    assert_refused(run_each(sh, searchers, "ark:bad"), "u1: ", "bad: ", "1 column")
 
 
 def test_odd_scores_that_are_sound(sh):

@@ -47,7 +47,7 @@ def test_determinize_writes_a_compact_lattice_with_unscaled_costs(sh):
 def test_a_bad_lattice_fails_alone(sh):
     sh.write("mixed", LOOP + RAW + DEAD)
     error = sh.fails("fsa-determinize-lattice ark:mixed ark:out")
-    assert "loop: state 0 lies on a cycle" in error
+    assert "loop: mixed: state 0 lies on a cycle" in error
     assert "dead: the result is empty: no state is final" in error
     assert rows(sh("fsa-best-path ark:out ark,t:-")) == [["a", "5"], ["b-2", "6"], ["dead"]]
     assert "--beam is -1" in sh.fails("fsa-determinize-lattice --beam=-1 ark:raw ark:out", 2)
@@ -175,7 +175,8 @@ def test_oracle(sh):
 def test_oracle_names_what_is_wrong_with_a_reference(sh):
     sh.write("ref", "a 5\nb-2 no\n")
     result = sh.run("fsa-oracle ark:raw ref", status=1)
-    assert "b-2: the reference has the word 'no'; expected labels, or --words" in result.stderr
+    message = "b-2: raw and ref: the reference has the word 'no'; expected labels, or --words"
+    assert message in result.stderr
     assert result.stdout.startswith("%WER 0.00 [ 0 / 1,")
     sh.write("ref", "a YES\n")
     error = sh.fails("fsa-oracle --words=words.txt ark:raw ref")

@@ -122,5 +122,6 @@ def test_bad_entries_fail_alone(sh):
     result = sh.run("fsa-mbr ark:- - risks networks", status=1, stdin=table)
     assert result.stdout == "none \nsilent \ngood 2 \n"
     assert sh("cat networks") == "none \nsilent [ 0 1 ] \ngood [ 0 1 ] [ 2 1 ] [ 0 1 ] \n"
-    assert "loop: the FSA has a cycle" in result.stderr and "none: no path" in result.stderr
+    assert "loop: standard input: the FSA has a cycle" in result.stderr
+    assert "none: no path" in result.stderr
     assert "beam must be" in sh.fails("fsa-mbr --beam=-1", status=2, stdin="0\n")

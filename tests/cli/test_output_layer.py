@@ -134,9 +134,9 @@ def test_bad_hidden_states_fail_alone(sh, decode):
     }
     sh.write("in", "".join(f"{key} [ {rows} ]\n" for key, rows in entries.items()))
     error = sh.fails(f"{decode} {SKIPPING} --output-layer=layer.txt graph.txt ark:in ark:out")
-    assert "nan: frame 1, column 1: expected a hidden state, found NaN" in error
-    assert "huge: frame 0, column 1: expected a hidden state, found a value that is" in error
-    assert "narrow: the hidden states have 1 columns, but the output layer is 5 x 3" in error
+    assert "nan: in: frame 1, column 1: expected a hidden state, found NaN" in error
+    assert "huge: in: frame 0, column 1: expected a hidden state, found a value that is" in error
+    assert "narrow: in: the hidden states have 1 columns, but the output layer is 5 x 3" in error
     assert "(is it transposed, or are these scores?)" in error
     assert "stuck: no path in the graph can read all the frames" in error
     lattices = parse_lattices(sh.read("out"))

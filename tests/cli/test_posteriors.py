@@ -82,5 +82,6 @@ def test_bad_entries_fail_alone(sh):
     table = "loop\n0 0 1 1 1\n0\n\nuneven\n0 1 1 1\n0 1 0 1\n1\n\nnone\n\ngood\n0 1 2 2\n1\n\n"
     result = sh.run("fsa-posteriors ark:-", status=1, stdin=table)
     assert result.stdout == "none \ngood [ 2 1 ] \n"
-    for message in ("loop: the FSA has a cycle", "after 1 frames and after 0", "none: no path"):
+    assert "loop: standard input: the FSA has a cycle" in result.stderr
+    for message in ("after 1 frames and after 0", "none: no path"):
         assert message in result.stderr

@@ -88,7 +88,7 @@ def test_only_ctm_takes_text_that_is_not_utf8(sh):
     sh.write("words.txt", WORDS.replace("中", "z").encode("latin-1"))
     sh(f"{CTM} ark:lats out.ctm")
     assert b"a\xf1 " in sh.read("out.ctm")
-    assert "a: the key or a word is not UTF-8" in sh.fails(f"{CTM} ark:lats out.json")
+    assert "a: lats: the key or a word is not UTF-8" in sh.fails(f"{CTM} ark:lats out.json")
     assert json.loads(sh.read("out.json"))["key"] == "silent"
 
 

@@ -203,7 +203,11 @@ def test_a_search_that_ended_within_a_word(sh, words, frames, expected):
 @pytest.mark.parametrize(
     ("words", "frames", "message"),
     [
-        ([3, 1, 3], "_c_ba_c", "u: the tokens from frame 2 on do not spell word 2, 'w1'"),
+        (
+            [3, 1, 3],
+            "_c_ba_c",
+            "u: compact.ark: the tokens from frame 2 on do not spell word 2, 'w1'",
+        ),
         ([3, 1], "c", "do not spell word 2"),
         ([4, 3], "bc", "do not spell word 1"),
         ([3, 8], "c_a", "the word 'w8' has no spelling"),

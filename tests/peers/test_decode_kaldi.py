@@ -71,4 +71,4 @@ def test_random_graphs_of_transition_ids(sh, kaldi, entries, transitions, pdfs, 
 def test_scores_of_another_model_are_refused(sh):
     sh.write("scores.txt", "utt [ 0 0 0 0 0 ]\n")
     error = sh.fails("fsa-decode --model=$DATA/mono.mdl $DATA/HCLG.fst ark:scores.txt ark:out.ark")
-    assert "utt: the scores have 5 columns, but the model has 4" in error
+    assert "utt: scores.txt: the scores have 5 columns, but the model has 4" in error

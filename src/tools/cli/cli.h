@@ -124,7 +124,7 @@ typedef struct {
    * Other tables are joined by key, and a single file is paired with every entry. */
   bool leads;
   bool always_table;   /* a plain name stands for a text archive */
-  bool is_read_by_job; /* takes its argument, which the driver does not open */
+  bool is_read_by_job; /* the driver takes its name, but does not open it */
 } cli_port;
 
 /* For `prepare`: the driver leaves this output alone, and it takes no argument. */
@@ -145,7 +145,8 @@ typedef struct {
 
 typedef weft_status cli_step(cli_entry *entry, void *user);
 
-/* A step that fails makes that entry fail, and the rest go on. Every step is optional. */
+/* A step that fails makes that entry fail, and the rest go on. Every step is optional. The driver
+ * adds the key and the inputs' names to a message. */
 typedef struct {
   const char *usage;
   const cli_option *options;

@@ -45,6 +45,7 @@ static weft_status name_inputs(job_run *run, int *argument) {
     if (!name) continue;
     if (input->always_table) TRY(as_table(run, port, "ark", &name));
     from_standard_input += cli_is_standard_stream(name);
+    run->given_inputs[port] = name;
     if (input->is_read_by_job) continue;
     run->input_names[port] = name;
     const int claim = 2 * weft_is_table(name) + input->leads;
@@ -166,7 +167,7 @@ static weft_status run_to_the_end(job_run *run) {
   run->reading = weft_context_fork(app->ctx);
   if (!run->reading) return cli_no_memory(app->ctx);
   TRY(open_ports(run));
-  if (job->start) TRY(job->start(app, run->shared, run->user));
+  if (job->start) TRY(blame_shared_inputs(run, job->start(app, run->shared, run->user)));
   TRY(run_entries(run));
   if (job->finish) TRY(job->finish(app, run->user));
   if (run->is_table) summarize(run);

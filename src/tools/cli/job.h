@@ -9,7 +9,8 @@ typedef struct job_run {
   cli_app *app;
   const cli_job *job;
   void *user;
-  const char *input_names[CLI_MAX_PORTS];
+  const char *given_inputs[CLI_MAX_PORTS];
+  const char *input_names[CLI_MAX_PORTS]; /* the same, but for those that the job reads itself */
   const char *output_names[CLI_MAX_PORTS];
   char *made_names[2 * CLI_MAX_PORTS];
   int lead;
@@ -59,6 +60,11 @@ weft_status as_table(job_run *run, int slot, const char *prefix, const char **na
 weft_status open_arc_maps(job_run *run);
 /* Replaces an input by one whose arcs are tracked, if its arc map was asked for. */
 weft_status track_input(const job_run *run, weft_context *ctx, int port, const void **input);
+
+/* If `status` is a fault in the data, these put before its message the names of the inputs that a
+ * step had: an entry's, or those of `start`. They return `status`. */
+weft_status blame_entry_inputs(const job_run *run, const cli_entry *item, weft_status status);
+weft_status blame_shared_inputs(const job_run *run, weft_status status);
 
 /* `lost` says which entries would go with the input. */
 weft_status refuse_to_replace_inputs(const job_run *run, const char *lost);
