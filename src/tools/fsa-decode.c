@@ -32,15 +32,16 @@ static weft_status prepare(cli_app *app, void *user) {
 static weft_status start(cli_app *app, const void **shared, void *user) {
   decoding *job = user;
   if (job->chunks) cli_run_serially(app);
-  OWNED const weft_fsa *graph = shared[GRAPH];
-  shared[GRAPH] = NULL;
+  /* An empty graph stays with the entries, none of which is searched. */
+  OWNED const weft_fsa *graph = is_empty_graph(shared[GRAPH]) ? NULL : shared[GRAPH];
+  if (graph) shared[GRAPH] = NULL;
   return weft_decoder_create(cli_context(app), graph, &job->options, &job->decoder);
 }
 
 static weft_status submit(cli_entry *entry, void *user) {
   const decoding *job = user;
   if (!job->output_layer && !job->options.label_map) cli_check_scores(entry, entry->in[SCORES]);
-  if (job->chunks) return WEFT_OK;
+  if (job->chunks || is_empty_graph(entry->in[GRAPH])) return WEFT_OK;
   return weft_decoder_submit(entry->ctx, job->decoder, entry->in[GRAPH], entry->in[SCORES],
                              (weft_decoding **)&entry->held);
 }
@@ -48,6 +49,7 @@ static weft_status submit(cli_entry *entry, void *user) {
 static weft_status process(cli_entry *entry, void *user) {
   decoding *job = user;
   if (job->chunks) return decode_chunk(entry, job);
+  if (is_empty_graph(entry->in[GRAPH])) return give_empty_lattice(entry, job);
   weft_search_end end;
   OWNED weft_fsa *raw = NULL;
   TRY(weft_decoding_wait(entry->ctx, entry->held, &end, &raw));

@@ -262,7 +262,6 @@ def test_bad_scores_fail_their_entries_alone(sh, decode):
         ("0 0 0 0\n0\n", "", 1, "state 0 to 0 closes a cycle"),
         ("0 1 2000000000 0\n1\n", "", 1, "has the input label 2000000000"),
         ("0 1 1 0 -1e35\n1\n", "", 1, "costs -1e+35"),
-        ("", "--format=text", 1, "the graph is empty"),
         (LOOP, "--label-map=<(echo 1 0)", 1, "input label 2, for which the label map"),
         (LOOP, "--label-map=<(echo 1 0; echo 2)", 1, "line 2: expected a label and a column"),
         (LOOP, "--model=graph.txt", 1, "expected <TransitionModel>"),
@@ -275,6 +274,18 @@ def test_refusals_write_nothing(sh, graph, options, status, message):
     sh.write("scores.txt", "utt [ 0 0 ]\n")
     assert message in sh.fails(f"fsa-decode {options} graph.txt ark:scores.txt ark:out.ark", status)
     assert not (sh.folder / "out.ark").exists()
+
+
+@pytest.mark.parametrize("options", ["", "--determinize-lattice", "--chunks"])
+def test_an_empty_graph_gives_empty_lattices(sh, options):
+    again = "a [ 0 0 ]\n" * (options == "--chunks")
+    sh.write("scores", f"a [ 0 0 ]\n{again}b [ 0 0 ]\n")
+    sh.write("graphs", f"a\n\nb\n{LOOP}\n")
+    command = f"fsa-decode {options} --report=report.json"
+    result = sh.run(f"fsa-compile /dev/null | {command} - ark:scores ark,t:-")
+    assert result.stdout == "a \n\nb \n\n" and "a: the graph is empty" in result.stderr
+    assert report_of(sh)["flagged"]["no_path"] == ["a", "b"]
+    assert sh(f"{command} ark:graphs ark:scores ark,t:-").startswith("a \n\nb \n0\t")
 
 
 def test_little_memory_gives_an_error_or_the_same_lattices(sh, decode):

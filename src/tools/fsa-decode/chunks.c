@@ -73,10 +73,10 @@ static weft_status log_words(weft_context *ctx, const weft_tokens *words) {
 }
 
 weft_status decode_chunk(cli_entry *entry, decoding *job) {
-  if (begins_utterance(entry, job)) {
-    TRY(change_key(entry, job));
-    TRY(weft_stream_create(entry->ctx, job->decoder, entry->in[GRAPH], &job->stream));
-  }
+  const bool is_first = begins_utterance(entry, job);
+  if (is_first) TRY(change_key(entry, job));
+  if (is_empty_graph(entry->in[GRAPH])) return is_first ? give_empty_lattice(entry, job) : WEFT_OK;
+  if (is_first) TRY(weft_stream_create(entry->ctx, job->decoder, entry->in[GRAPH], &job->stream));
   if (!job->stream) return weft_fail(entry->ctx, WEFT_ERROR_INPUT, "an earlier chunk failed");
   TRY(weft_stream_feed(entry->ctx, job->stream, entry->in[SCORES]));
   TRY(spell_words(entry->ctx, job, (weft_tokens **)&entry->out[PARTIALS]));

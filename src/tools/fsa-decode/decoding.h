@@ -30,6 +30,11 @@ void preview_work(cli_app *app);
 weft_status finish_lattice(const cli_entry *entry, const decoding *job, const weft_fsa *raw,
                            weft_search_end end, weft_fsa **out);
 
+/* Accepts NULL. */
+bool is_empty_graph(const weft_fsa *graph);
+/* The result of such a graph, with a warning. */
+weft_status give_empty_lattice(cli_entry *entry, const decoding *job);
+
 weft_status decode_chunk(cli_entry *entry, decoding *job);
 /* After a chunk failed: its utterance gets no lattice. */
 weft_status abandon_utterance(cli_entry *entry, decoding *job);

@@ -21,3 +21,15 @@ weft_status finish_lattice(const cli_entry *entry, const decoding *job, const we
   options.scales.acoustic = job->options.acoustic_scale;
   return cli_determinize_lattice(entry, raw, &options, out);
 }
+
+bool is_empty_graph(const weft_fsa *graph) {
+  return graph && weft_fsa_start(graph) == WEFT_NO_STATE;
+}
+
+weft_status give_empty_lattice(cli_entry *entry, const decoding *job) {
+  cli_flag(entry->app, entry->key, "no_path", "the graph is empty, and so is the lattice");
+  const weft_arc_type type = job->determinize ? WEFT_ARC_COMPACT_LATTICE : WEFT_ARC_LATTICE;
+  OWNED weft_builder *nothing = NULL;
+  TRY(weft_builder_create(entry->ctx, type, &nothing));
+  return weft_builder_finish(nothing, (weft_fsa **)&entry->out[LATTICES]);
+}
