@@ -153,7 +153,8 @@ def test_a_bad_matrix_is_refused_with_its_fault(sh, content, parts):
 def test_scores_that_cannot_be_searched(sh):
     searchers = [command for command in MATRIX_READERS if "copy" not in command]
     sh.write("bad", matrix(2, 3, [0, 0, 0, 0, math.nan, 0]))
-    assert_refused(run_each(sh, searchers, "ark:bad"), "u1: ", "bad: frame 1, column 1", "NaN")
+    readers = [*MATRIX_READERS, "fsa-copy-scores --scale=2 {0} ark:-"]
+    assert_refused(run_each(sh, readers, "ark:bad"), "u1: ", "bad: frame 1, column 1", "NaN")
     sh.write("bad", matrix(2, 1, [0, 0]))
     assert_refused(run_each(sh, searchers, "ark:bad"), "u1: ", "bad: ", "1 column")
 

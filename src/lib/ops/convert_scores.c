@@ -2,6 +2,7 @@
 #include "base/number.h"
 #include "fsa/values.h"
 #include "search/log_softmax.h"
+#include "search/scores.h"
 #include "weft/scores.h"
 
 typedef VEC(int32_t) column_list;
@@ -75,6 +76,11 @@ static weft_status convert_row(weft_context *ctx, const weft_convert_scores_opti
               isnan(largest) ? "a score is NaN or +inf" : "all its scores are -inf");
 }
 
+/* Either infinity may be right, as the values may be costs. */
+static weft_status refuse_nan(weft_context *ctx, const weft_matrix *scores) {
+  return check_values(ctx, scores, 0, &(value_range){-INFINITY, INFINITY, "number", "score"});
+}
+
 weft_status weft_convert_scores(weft_context *ctx, const weft_matrix *in,
                                 const weft_convert_scores_options *given, weft_matrix **out) {
   weft_convert_scores_options options = weft_convert_scores_defaults();
@@ -84,6 +90,7 @@ weft_status weft_convert_scores(weft_context *ctx, const weft_matrix *in,
   }
   if (!options.transpose && !options.columns && !options.log && options.scale == 1 &&
       !options.log_softmax) {
+    TRY(refuse_nan(ctx, in));
     *out = weft_retain(in);
     return WEFT_OK;
   }
@@ -101,6 +108,7 @@ weft_status weft_convert_scores(weft_context *ctx, const weft_matrix *in,
                  convert_row(ctx, &options, result->data + row * result->columns, result->columns),
                  "frame %" PRId64, row));
   }
+  TRY(refuse_nan(ctx, result));
   *out = weft_retain(result);
   return WEFT_OK;
 }

@@ -21,6 +21,7 @@ static inline weft_convert_scores_options weft_convert_scores_defaults(void) {
   return defaults;
 }
 
+/* A NaN in the result is an error. */
 WEFT_API weft_status weft_convert_scores(weft_context *ctx, const weft_matrix *in,
                                          const weft_convert_scores_options *options,
                                          weft_matrix **out);
