@@ -234,3 +234,17 @@ def test_an_algorithms_error_names_its_inputs_once(sh, command, start):
     sh.write("loop", "0 0 1 2\n0\n")
     sh.write("table", "u\n0 0 1 2\n0\n\n")
     assert f"error: {start}" in sh.fails(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "fsa-best-path ark:$DATA/lat.ark ark,t:{0} ark:{0}",
+        "fsa-from-arpa --write-symbol-table={0} $DATA/src/lm.arpa {0}",
+    ],
+)
+def test_two_outputs_cannot_be_one_file(sh, command):
+    sh.write("out", "old")
+    assert "out: another output goes there too" in sh.fails(command.format("out"), 2)
+    assert sh.read("out") == b"old"
+    sh(f"{command.format('/dev/null')}; {command.format('-')}")

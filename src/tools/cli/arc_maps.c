@@ -14,6 +14,7 @@ static const char *map_name(const cli_job *job, int track) {
   return NULL;
 }
 
+/* Unlike other outputs, a map shares not even a stream: it would break the FSAs beside it. */
 static weft_status check_unshared(const job_run *run, const char *name) {
   for (int port = 0; port < CLI_MAX_PORTS; port++) {
     const char *other = run->output_names[port];

@@ -12,6 +12,16 @@
 
 enum { LONGEST_FILE_NAME = 64 };
 
+weft_status cli_refuse_same_file(weft_context *ctx, const char *name, const char *other) {
+  if (!name || !other || cli_is_standard_stream(name)) return WEFT_OK;
+  const char *path = cli_without_specifier(name);
+  if (strcmp(path, cli_without_specifier(other)) != 0 || strchr(path, '|')) return WEFT_OK;
+  struct stat facts;
+  if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) return WEFT_OK;
+  return weft_fail(ctx, WEFT_ERROR_ARGUMENT,
+                   "%s: another output goes there too; give each a name of its own", path);
+}
+
 static weft_status write_uncommitted(cli_app *app, const cli_file *file, weft_writer **writer) {
   if (weft_is_table(file->name)) {
     return weft_fail(app->ctx, WEFT_ERROR_ARGUMENT,
@@ -23,6 +33,11 @@ static weft_status write_uncommitted(cli_app *app, const cli_file *file, weft_wr
 }
 
 weft_status cli_write_files(cli_app *app, const cli_file *files, int count) {
+  for (int i = 0; i < count; i++) {
+    for (int earlier = 0; earlier < i; earlier++) {
+      TRY(cli_refuse_same_file(app->ctx, files[i].name, files[earlier].name));
+    }
+  }
   const double started = wall_seconds();
   weft_writer *writers[CLI_MAX_PORTS] = {0};
   weft_status status = WEFT_OK;

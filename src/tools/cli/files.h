@@ -10,6 +10,10 @@ typedef struct {
   const void *object;
 } cli_file;
 
+/* Fails if two outputs name one file, of which only the last to be written would be left. Either
+ * may be NULL. */
+weft_status cli_refuse_same_file(weft_context *ctx, const char *name, const char *other);
+
 /* Each takes up to CLI_MAX_PORTS files. */
 weft_status cli_write_files(cli_app *app, const cli_file *files, int count);
 /* Creates the folder, and those above it, if need be. */

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cli/files.h"
+
 /* Threads pay once the entries are this large, or have taken this long in all and each. */
 enum { LARGE_ENTRY_BYTES = 64 << 10 };
 #define WARM_UP_SECONDS 2e-3
@@ -73,6 +75,9 @@ static weft_status name_outputs(job_run *run, int *argument) {
     if (needs_table && !weft_is_table(name)) {
       return weft_fail(run->app->ctx, WEFT_ERROR_ARGUMENT,
                        "the input is a table, so the output must be one too, such as ark:%s", name);
+    }
+    for (int earlier = 0; earlier < port; earlier++) {
+      TRY(cli_refuse_same_file(run->app->ctx, name, run->output_names[earlier]));
     }
     run->output_names[port] = name;
   }
