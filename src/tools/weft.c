@@ -1,6 +1,6 @@
-#include <glob.h>
+#include <dirent.h>
 #include <limits.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -13,17 +13,24 @@ static const char usage[] =
 
 enum { PROGRAMS_PER_LINE = 3 };
 
+static int is_program(const struct dirent *file) {
+  return strncmp(file->d_name, "fsa-", strlen("fsa-")) == 0;
+}
+
 static weft_status list_programs(weft_context *ctx, weft_text *text) {
   char folder[PATH_MAX] = "";
   if (readlink("/proc/self/exe", folder, sizeof folder - 1) > 0) *strrchr(folder, '/') = '\0';
-  glob_t found = {0};
-  if (chdir(folder) == 0) glob("fsa-*", 0, NULL, &found);
+  struct dirent **found = NULL;
+  const int count = scandir(folder, &found, is_program, alphasort);
   weft_status status = weft_text_printf(ctx, text, "Programs in %s (each has --help):\n", folder);
-  for (size_t i = 0; i < found.gl_pathc && status == WEFT_OK; i++) {
-    const bool ends_line = (i + 1) % PROGRAMS_PER_LINE == 0 || i + 1 == found.gl_pathc;
-    status = weft_text_printf(ctx, text, ends_line ? "  %s\n" : "  %-24s", found.gl_pathv[i]);
+  for (int i = 0; i < count; i++) {
+    const bool ends_line = (i + 1) % PROGRAMS_PER_LINE == 0 || i + 1 == count;
+    if (status == WEFT_OK) {
+      status = weft_text_printf(ctx, text, ends_line ? "  %s\n" : "  %-24s", found[i]->d_name);
+    }
+    free(found[i]);
   }
-  globfree(&found);
+  free((void *)found);
   return status;
 }
 

@@ -248,3 +248,8 @@ def test_two_outputs_cannot_be_one_file(sh, command):
     assert "out: another output goes there too" in sh.fails(command.format("out"), 2)
     assert sh.read("out") == b"old"
     sh(f"{command.format('/dev/null')}; {command.format('-')}")
+
+
+def test_listing_the_programs_leaves_the_report_where_it_was_asked_for(sh):
+    assert "fsa-compose" in sh("weft --report=report.json")
+    assert report_of(sh)["status"] == 0
