@@ -64,6 +64,7 @@ int main(int argc, char **argv) {
       CLI_STRING("lexicon", &graph->lexicon, "With --tokens; without it, letters spell the words"),
       CLI_BLANK(&graph->graph_options),
       CLI_LEXICON(&graph->lexicon_options),
+      CLI_FIND_SEPARATOR(&graph->graph_options),
       CLI_BOOL("word-aligned", &graph->is_word_aligned,
                "Each arc has just its word's frames, as after Kaldi's lattice-align-words"),
       CLI_END};

@@ -46,8 +46,7 @@ int main(int argc, char **argv) {
   const cli_option table[] = {CLI_TOKENS(&given.tokens),
                               CLI_BLANK(&given.options),
                               CLI_LEXICON(&lexicon),
-                              CLI_BOOL("find-separator", &given.options.find_separator,
-                                       "Take a token named | or a space as the --word-separator"),
+                              CLI_FIND_SEPARATOR(&given.options),
                               CLI_TOPOLOGY(&given.options.topology),
                               CLI_END};
   const cli_program program = {.usage = usage,

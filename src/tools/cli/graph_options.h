@@ -12,6 +12,10 @@
       CLI_INT("blank-column", &(options)->blank_column,                                        \
               "The blank's column, in place of its name")
 
+#define CLI_FIND_SEPARATOR(options)                      \
+  CLI_BOOL("find-separator", &(options)->find_separator, \
+           "Take a token named | or a space as the --word-separator")
+
 #define CLI_TOPOLOGY(value)                              \
   CLI_CHOICE("topology", value, "auto|standard|compact", \
              "Of CTC; auto is standard up to 1024 tokens")

@@ -27,8 +27,6 @@ static inline weft_status cli_open_speller(cli_app *app, cli_speller *given, wef
                  "Without a lexicon; auto is letters if there is a word separator"),      \
       CLI_STRING("unknown", &(given)->options.unknown,                                    \
                  "The word for those that the lexicon lacks or, without one, the token"), \
-      CLI_LEXICON(&(given)->lexicon_options),                                             \
-      CLI_BOOL("find-separator", &(given)->options.find_separator,                        \
-               "Take a token named | or a space as the --word-separator")
+      CLI_LEXICON(&(given)->lexicon_options), CLI_FIND_SEPARATOR(&(given)->options)
 
 #endif
