@@ -47,7 +47,7 @@ def costs_of_best(work: Workload, lattices: str) -> list[float]:
     """Of each lattice's 100 best word sequences, as far as they lie well within the beam."""
     best: dict[str, float] = {}
     costs = []
-    for line in work.sh(f"fsa-nbest --n=100 --text=- ark:{lattices}").output.splitlines():
+    for line in work.sh(f"fsa-nbest --n=100 --write-text=- ark:{lattices}").output.splitlines():
         words, graph, acoustic = line.split("\t")
         cost = float(graph) + float(acoustic)
         behind = cost - best.setdefault(words.split()[0].rpartition("-")[0], cost)

@@ -170,7 +170,7 @@ def whole_graph(work: Workload, out: Results) -> None:
 def stage_by_stage(work: Workload, out: Results) -> None:
     sh = work.sh
     sh(f"fsa-from-arpa --disambig-symbol=#0 --write-symbol-table=out/words {work.lm}.arpa out/G")
-    symbols = "--tokens=tokens.txt --words=out/words --write-disambig=out/disambig"
+    symbols = "--tokens=tokens.txt --words=out/words --write-disambig-syms=out/disambig"
     sh(f"fsa-from-lexicon {symbols} lexicon.txt | fsa-compose --device=cpu - out/G out/LG.raw")
     determinized = on_device(work, out, "determinize", "--semiring=log out/LG.raw", "LG.det")
     minimized = on_device(work, out, "minimize", "out/LG.det", "LG.min")

@@ -71,7 +71,7 @@ set_path() {
 kind_of_option() {
   if [[ " nj cmd stage device num_threads depends ${own_options[*]} " == *" ${1//-/_} "* ]]; then
     echo own
-  elif [[ -n $program && ! $1 =~ ^(config|shard|report|partials|write-.*)$ ]]; then
+  elif [[ -n $program && ! $1 =~ ^(config|shard|report|write-.*)$ ]]; then
     case $("$program" --help) in
       *$'\n'"  --$1="*) echo value ;;
       *$'\n'"  --$1 "*) echo switch ;;

@@ -18,8 +18,9 @@ static weft_status prepare(cli_app *app, void *user) {
   weft_matrix **layer = (weft_matrix **)&job->options.output_layer;
   weft_matrix **bias = (weft_matrix **)&job->options.output_bias;
   if (!job->chunks && (job->partials || job->words)) {
-    return weft_fail(ctx, WEFT_ERROR_ARGUMENT,
-                     "--partials and --words go with --chunks; fsa-best-path gives transcripts");
+    return weft_fail(
+        ctx, WEFT_ERROR_ARGUMENT,
+        "--write-partials and --words go with --chunks; fsa-best-path gives transcripts");
   }
   TRY(cli_read_label_map(app, &job->columns, &job->options.label_map));
   job->options.exact_columns = job->columns.model != NULL;
@@ -100,7 +101,7 @@ int main(int argc, char **argv) {
       CLI_INT("batch-size", &options->batch_size,
               "Utterances on each GPU at once, if memory allows"),
       CLI_BOOL("chunks", &job.chunks, "Consecutive entries with one key are one utterance"),
-      CLI_STRING("partials", &job.partials, "Table for the words so far, after each chunk"),
+      CLI_STRING("write-partials", &job.partials, "Table for the words so far, after each chunk"),
       CLI_SYMBOLS("words", &job.words, "Symbols for those words"),
       CLI_END};
   const cli_job steps = {

@@ -7,7 +7,8 @@ static const char usage[] =
     "unless it is read or written.\n"
     "Usage: fsa-from-lexicon [options] [lexicon [L.fst]]\n"
     " e.g.: fsa-from-lexicon --tokens=tokens.txt --write-words=words.txt lexicon.txt L.fst\n"
-    "       fsa-from-lexicon --sil-phone=SIL --write-disambig=disambig.int lexiconp.txt L.fst\n";
+    "       fsa-from-lexicon --sil-phone=SIL --write-disambig-syms=disambig.int lexiconp.txt "
+    "L.fst\n";
 
 typedef struct {
   weft_from_lexicon_options options;
@@ -49,7 +50,7 @@ int main(int argc, char **argv) {
       CLI_BOOL("disambig", &given.options.disambiguate, "Add the symbols #0, #1, ..."),
       CLI_STRING("write-tokens", &given.write_tokens, "Write the table of input labels here"),
       CLI_STRING("write-words", &given.write_words, "Write the table of output labels here"),
-      CLI_STRING("write-disambig", &given.write_disambig,
+      CLI_STRING("write-disambig-syms", &given.write_disambig,
                  "Write the input labels of #0, #1, ... here"),
       CLI_END};
   const cli_program program = {

@@ -4,9 +4,9 @@ static const char usage[] =
     "Write the paths of least cost, best first, exactly. Those of a lattice differ in their "
     "words.\n"
     "A table gets them under the keys KEY-1, KEY-2, ...; a single file gets them as one FSA.\n"
-    "--text lists them for another language model, whose scores fsa-from-nbest takes back.\n"
+    "--write-text lists them for another language model; fsa-from-nbest takes its scores back.\n"
     "Usage: fsa-nbest [options] [in [out]]\n"
-    " e.g.: fsa-nbest --n=100 --words=words.txt --text=nbest.txt ark:1.lats ark:nbest.lats\n"
+    " e.g.: fsa-nbest --n=100 --words=words.txt --write-text=nbest.txt ark:1.lats ark:nbest.lats\n"
     "       fsa-nbest --n=5 G.fst | fsa-to-strings --symbols=words.txt --costs\n";
 
 enum { PATHS, TEXT };
@@ -22,7 +22,7 @@ typedef struct {
 static weft_status prepare(cli_app *app, void *user) {
   settings *set = user;
   if (set->words && !set->text) {
-    return weft_fail(cli_context(app), WEFT_ERROR_ARGUMENT, "--words goes with --text");
+    return weft_fail(cli_context(app), WEFT_ERROR_ARGUMENT, "--words goes with --write-text");
   }
   if (set->text && cli_argument_count(app) < 2) cli_close_port(&set->job.outputs[PATHS]);
   set->has_chosen_unique = cli_is_given(app, &set->options.unique);
@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
       CLI_INT("n", &set.options.count, "How many paths"),
       CLI_BOOL("unique", &set.options.unique,
                "Give only the best path of each output string; on lattices, true unless given"),
-      CLI_STRING("text", &set.text,
+      CLI_STRING("write-text", &set.text,
                  "File for lines of key and words, tab, graph cost, tab, acoustic cost; the paths "
                  "are then written only if `out` is named"),
       CLI_SYMBOLS("words", &set.words, "Symbols for those words"),

@@ -59,7 +59,7 @@ int main(int argc, char **argv) {
   const cli_option table[] = {
       CLI_SYMBOLS("words", &set.words, "The lattices' words; without it, references hold labels"),
       CLI_BOOL("json", &set.totals.as_json, "Print one JSON object; rates are in percent"),
-      CLI_STRING("details", &set.details, "File for lines of key, errors, words and depth"),
+      CLI_STRING("write-details", &set.details, "File for lines of key, errors, words and depth"),
       CLI_STRING("write-lattices", &set.paths, "Table for the oracle paths, with their alignments"),
       CLI_END};
   set.job = (cli_job){.usage = usage,

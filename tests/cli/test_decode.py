@@ -155,7 +155,7 @@ def test_chunks_give_the_offline_lattices_and_the_best_words_so_far(sh, decode):
     entries = write_large_case(sh)
     chunks = list(in_chunks(entries, np.random.RandomState(2), 40))
     sh.write("chunks.ark", matrix_table(chunks))
-    sh(f"{decode} --chunks --partials=partials.txt graph.fst ark:chunks.ark ark:chunked.ark")
+    sh(f"{decode} --chunks --write-partials=partials.txt graph.fst ark:chunks.ark ark:chunked.ark")
     sh("fsa-decode --device=cpu graph.fst ark:scores.ark ark:whole.ark")
     assert sh.read("chunked.ark") == sh.read("whole.ark")
 
@@ -182,8 +182,8 @@ def test_a_partial_transcript_comes_before_the_next_chunk(sh, decode):
     shown = sh(
         "mkfifo partials; exec 3<>partials; "
         "{ cat chunk.ark; read -r -t 60 line <&3 && echo $line > seen; cat chunk.ark; } | "
-        f"{decode} --chunks --words=words.txt --partials=partials graph.txt ark:- ark:/dev/null; "
-        "cat seen; head -n 1 <&3"
+        f"{decode} --chunks --words=words.txt --write-partials=partials graph.txt ark:- "
+        "ark:/dev/null; cat seen; head -n 1 <&3"
     )
     assert [line.split() for line in shown.splitlines()] == [
         ["utt", "seven"],

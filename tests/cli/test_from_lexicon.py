@@ -8,7 +8,9 @@ IN_WORDS = "fsa-print --isymbols=$DATA/src/phones.txt --osymbols=$DATA/src/words
 
 
 def test_gives_kaldis_lexicon_with_silence(sh):
-    command = f"fsa-from-lexicon {TABLES} --sil-phone=SIL --sil-prob=0.3 --write-disambig=marks"
+    command = (
+        f"fsa-from-lexicon {TABLES} --sil-phone=SIL --sil-prob=0.3 --write-disambig-syms=marks"
+    )
     found = sh(f"{command} $DATA/src/lexiconp.txt | fsa-print")
     assert rounded_lines(found) == rounded_lines(sh("cat $DATA/L.fst.txt"))
     assert sh.read("marks") == b"5\n6\n7\n8\n"

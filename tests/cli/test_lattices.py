@@ -75,7 +75,9 @@ def test_a_memory_limit_narrows_the_beam_and_says_so(sh, limit):
 
 
 def test_the_best_path_is_left_if_no_beam_fits(sh):
-    result = sh.run("fsa-determinize-lattice --max-mem=1 ark:raw | fsa-nbest --n=5 --text=- ark:-")
+    result = sh.run(
+        "fsa-determinize-lattice --max-mem=1 ark:raw | fsa-nbest --n=5 --write-text=- ark:-"
+    )
     assert result.stdout == "a-1 5\t1.5\t3\nb-2-1 6\t1\t1\n"
     assert "a: kept only the best path" in result.stderr
 
@@ -98,33 +100,33 @@ def test_the_decoder_determinizes_with_its_own_beam_and_scale(sh):
 
 def test_scale_then_penalty(sh):
     scale = "fsa-scale --lm-scale=2 --inv-acoustic-scale=4 --word-penalty=-1.5 ark:raw ark:-"
-    listing = sh(f"{scale} | fsa-nbest --n=2 --text=- ark:-")
+    listing = sh(f"{scale} | fsa-nbest --n=2 --write-text=- ark:-")
     assert listing == "a-1 5\t1.5\t0.75\na-2 6 7\t2\t0.875\nb-2-1 6\t0.5\t0.25\n"
     assert "is 0" in sh.fails("fsa-scale --inv-acoustic-scale=0 ark:raw ark:-", 2)
     assert "must be finite" in sh.fails("fsa-scale --word-penalty=inf ark:raw ark:-", 2)
 
 
 def test_nbest_of_a_raw_lattice_differ_in_their_words(sh):
-    nbest = "fsa-nbest --n=3 --text=- --words=words.txt"
+    nbest = "fsa-nbest --n=3 --write-text=- --words=words.txt"
     assert sh(f"{nbest} ark:raw") == "a-1 yes\t1.5\t3\na-2 no more\t2.5\t3.5\nb-2-1 no\t1\t1\n"
     assert sh(f"{nbest} --unique=false ark:raw").startswith("a-1 yes\t1.5\t3\na-2 yes\t1.5\t4\n")
     assert "dead: no path" in sh.run(f"{nbest} ark:-", stdin=DEAD).stderr
-    assert "goes with --text" in sh.fails("fsa-nbest --words=words.txt ark:raw ark:-", 2)
+    assert "goes with --write-text" in sh.fails("fsa-nbest --words=words.txt ark:raw ark:-", 2)
 
 
 @pytest.fixture
 def nbest(sh):
-    sh("fsa-nbest --n=5 --text=nbest.txt ark:raw ark:nbest")
+    sh("fsa-nbest --n=5 --write-text=nbest.txt ark:raw ark:nbest")
 
 
 def test_outside_scores_change_the_choice(sh, nbest):
     sh.write("costs", "\ufeffb-2-1 7\r\na-2\t-2e0\r\n\r\na-1 -8\r\nunused-1 0")
     join = "fsa-from-nbest --scores=costs --score-scale=-0.5 --lm-scale=2 ark:nbest ark:-"
-    listing = sh(f"{join} | tee joined | fsa-nbest --n=5 --text=- ark:-")
+    listing = sh(f"{join} | tee joined | fsa-nbest --n=5 --write-text=- ark:-")
     assert listing == "a-1 6 7\t6\t3.5\na-2 5\t7\t3\nb-2-1 6\t-1.5\t1\n"
     alignments = sh("fsa-best-path ark:joined ark:/dev/null ark,t:-")
     assert rows(alignments) == [["a", "3", "4"], ["b-2", "1"]]
-    unchanged = sh("fsa-from-nbest ark:nbest | fsa-nbest --n=5 --text=- ark:-")
+    unchanged = sh("fsa-from-nbest ark:nbest | fsa-nbest --n=5 --write-text=- ark:-")
     assert unchanged == sh.read("nbest.txt").decode()
 
 
@@ -155,7 +157,7 @@ def test_oracle(sh):
     sh.write("in", RAW + DEAD)
     sh.write("ref", "dead yes no\nb-2 never\na no more\n")
     oracle = "fsa-oracle --words=words.txt"
-    result = sh.run(f"{oracle} --details=details --write-lattices=ark:paths ark:in ref found")
+    result = sh.run(f"{oracle} --write-details=details --write-lattices=ark:paths ark:in ref found")
     assert result.stdout.splitlines() == [
         "%WER 60.00 [ 3 / 5, 0 ins, 2 del, 1 sub ]",
         "%SER 66.67 [ 2 / 3 ]",

@@ -121,7 +121,7 @@ def test_the_stages_give_the_same_graph(sh):
     write_inputs(sh, "xyz", ["<blk>", *"ab"], "x a\ny a b\nz a b\n")
     sh("""set -e
         fsa-make-graph --tokens=tokens.json lexicon.txt lm.arpa graph
-        fsa-from-lexicon --tokens=tokens.json --write-words=words --write-disambig=marks \\
+        fsa-from-lexicon --tokens=tokens.json --write-words=words --write-disambig-syms=marks \\
           lexicon.txt L.fst
         fsa-from-arpa --disambig-symbol=#0 --read-symbol-table=words lm.arpa G.fst
         fsa-ctc-topo --tokens=tokens.json T.fst

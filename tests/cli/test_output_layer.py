@@ -79,7 +79,7 @@ def write_chunks(sh, hidden):
 def test_chunks_with_skipped_blanks(sh, decode):
     write_chunks(sh, write_model(sh, 50, 8, (40, 0, 1200, 9)))
     layer = "--output-layer=weight.npy --output-bias=bias.npy"
-    chunks = "--chunks --partials=/dev/null graph.txt ark:chunks.ark"
+    chunks = "--chunks --write-partials=/dev/null graph.txt ark:chunks.ark"
     sh(f"{decode} {SKIPPING} {layer} {chunks} ark:out")
     assert_like_scores(sh, "out", SKIPPING)
 
@@ -90,7 +90,8 @@ def test_on_a_gpu_a_frame_does_not_depend_on_its_batch(sh, gpu):
     write_chunks(sh, {key: hidden[key] for key in some})
     command = f"fsa-decode {KEEP_ALL} --output-layer=layer.npy"
     sh(f"{command} --device=cuda graph.txt ark:hidden.ark ark:together")
-    sh(f"{command} --device=cuda --chunks --partials=/dev/null graph.txt ark:chunks.ark ark:apart")
+    chunks = "--chunks --write-partials=/dev/null graph.txt ark:chunks.ark"
+    sh(f"{command} --device=cuda {chunks} ark:apart")
     assert_like_scores(sh, "together")
     together = parse_lattices(sh.read("together"))
     assert parse_lattices(sh.read("apart")) == {key: together[key] for key in some}

@@ -32,7 +32,8 @@ def test_graph_equals_that_of_kaldis_pipeline_and_is_no_larger(sh, seed):
     sh.write("tokens", "<blk>\na\nb\nc\n")
     sh("""set -e
         fsa-make-graph --tokens=tokens lexicon lm.arpa graph
-        fsa-from-lexicon --tokens=tokens --words=graph/words.txt --write-disambig=marks lexicon L
+        fsa-from-lexicon --tokens=tokens --words=graph/words.txt --write-disambig-syms=marks \\
+          lexicon L
         fsa-ctc-topo --tokens=tokens - | fstarcsort --sort_type=olabel > T
         arpa2fst --disambig-symbol=#0 --read-symbol-table=graph/words.txt lm.arpa G
         fsttablecompose L G | fstdeterminizestar --use-log=true | fstminimizeencoded |

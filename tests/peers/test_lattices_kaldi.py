@@ -67,7 +67,7 @@ def test_scaling(sh, lats):
 
 
 def test_nbest_as_text_and_back(sh, lats):
-    sh("fsa-nbest --n=11 --text=text ark:lats ark:nbest")
+    sh("fsa-nbest --n=11 --write-text=text ark:lats ark:nbest")
     rows = [line.split("\t") for line in sh.read("text").decode().splitlines()]
     determinized = "lattice-determinize-pruned --beam=12 ark:lats ark:-"
     theirs = f"{determinized} | lattice-to-nbest --n=11 ark:- ark:-"
@@ -83,7 +83,7 @@ def test_oracle_and_depth(sh, lats):
     rng = random.Random(2)
     words = (" ".join(rng.choices("1234", k=2 * key + 1)) for key in range(12))
     sh.write("ref", "".join(f"u{key} {line}\n" for key, line in enumerate(words)))
-    figures = json.loads(sh("fsa-oracle --json --details=details ark:lats ref"))
+    figures = json.loads(sh("fsa-oracle --json --write-details=details ark:lats ref"))
     details = [line.split() for line in sh.read("details").decode().splitlines()]
     theirs = sh.run("lattice-oracle ark:lats ark:ref ark:/dev/null ark,t:-")
     assert [field for row in details for field in row[:2]] == theirs.stdout.split()
