@@ -4,6 +4,7 @@ import math
 import random
 
 import pytest
+from speech import arpa_text
 
 WORDS = ["a", "b", "c", "d", "e"]
 TABLE = ["<eps>", *WORDS, "#0", "<s>", "</s>"]
@@ -18,7 +19,6 @@ class Model:
 
     def __init__(self, order, seed, words=WORDS):
         rng = random.Random(seed)
-        self.order = order
         self.grams = {}  # log10 of the probability, and of the back-off weight
         level = [(word,) for word in ["<s>", "</s>", *words]]
         for length in range(1, order + 1):
@@ -29,15 +29,7 @@ class Model:
             level = [gram for gram in longer if rng.random() < 0.6]
 
     def arpa(self):
-        orders = range(1, self.order + 1)
-        sections = [[gram for gram in self.grams if len(gram) == order] for order in orders]
-        text = "\\data\\\n" + "".join(f"ngram {n}={len(sections[n - 1])}\n" for n in orders)
-        for order, grams in zip(orders, sections, strict=True):
-            text += f"\n\\{order}-grams:\n"
-            for gram in grams:
-                weight, backoff = self.grams[gram]
-                text += f"{weight}\t{' '.join(gram)}" + (f"\t{backoff}\n" if backoff else "\n")
-        return text + "\n\\end\\\n"
+        return arpa_text(self.grams)
 
     def has(self, word):
         return (word,) in self.grams

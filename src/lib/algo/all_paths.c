@@ -3,6 +3,7 @@
 #include "algo/components.h"
 #include "algo/log_distance.h"
 #include "algo/nbest.h"
+#include "algo/strings.h"
 
 #define ADVICE "fsa-nbest or fsa-randgen picks some"
 
@@ -38,14 +39,11 @@ static weft_status check_count(weft_context *ctx, const weft_fsa *in, int32_t mo
               exp(log_count - power * M_LN10), power, most);
 }
 
-/* Of states 0, 1, 2, ..., as most entries of a table of strings are. */
-static bool is_chain(const weft_fsa *fsa) {
-  if (fsa->start != 0 || fsa->num_arcs != fsa->num_states - 1) return false;
-  for (int32_t state = 0; state < fsa->num_arcs; state++) {
-    if (fsa->offsets[state + 1] != state + 1 || fsa->arcs[state].next != state + 1 ||
-        fsa->finals[state] != INFINITY || fsa_arc_cost(fsa, (weft_scales){0, 0}, state) != 0) {
-      return false;
-    }
+/* As most entries of a table of strings are. */
+static bool is_passable_chain(const weft_fsa *fsa) {
+  if (fsa->start != 0 || !is_chain(fsa)) return false;
+  for (int64_t arc = 0; arc < fsa->num_arcs; arc++) {
+    if (fsa_arc_cost(fsa, (weft_scales){0, 0}, arc) != 0) return false;
   }
   return fsa_final_cost(fsa, (weft_scales){0, 0}, fsa->num_states - 1) == 0;
 }
@@ -64,7 +62,7 @@ static weft_status list_chain(weft_context *ctx, const weft_fsa *chain, weft_pat
 weft_status algo_all_paths(weft_context *ctx, const weft_fsa *in, weft_scales scales, int32_t most,
                            weft_paths **out) {
   TRY(check_scales(ctx, scales));
-  if (is_chain(in)) return list_chain(ctx, in, out);
+  if (is_passable_chain(in)) return list_chain(ctx, in, out);
   if (in->start != WEFT_NO_STATE) TRY(check_count(ctx, in, most));
   weft_nbest_options all = weft_nbest_defaults();
   all.count = INT32_MAX;

@@ -108,3 +108,12 @@ weft_status algo_arcsort_in_place(weft_context *ctx, weft_fsa *fsa, weft_side si
   sorter work = {ctx, fsa, side, NULL};
   return fsa_is_sorted(fsa, side) ? WEFT_OK : sort_arcs(&work);
 }
+
+bool repeats_an_input_label(const weft_fsa *fsa) {
+  for (int32_t state = 0; state < fsa->num_states; state++) {
+    for (int64_t i = fsa->offsets[state] + 1; i < fsa->offsets[state + 1]; i++) {
+      if (fsa->arcs[i].ilabel == fsa->arcs[i - 1].ilabel) return true;
+    }
+  }
+  return false;
+}

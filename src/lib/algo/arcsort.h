@@ -14,4 +14,13 @@ weft_status algo_arcsort(weft_context *ctx, const weft_fsa *in, weft_side side, 
 /* For an FSA that has no columns and no other holder. */
 weft_status algo_arcsort_in_place(weft_context *ctx, weft_fsa *fsa, weft_side side);
 
+/* Whether a state has one input label on two arcs. The FSA is sorted on that side. */
+bool repeats_an_input_label(const weft_fsa *fsa);
+
+/* Also sorted by input label, and without input epsilons. */
+static inline bool is_deterministic(const weft_fsa *fsa) {
+  return fsa->properties & WEFT_NO_INPUT_EPSILONS && fsa_is_sorted(fsa, WEFT_INPUT) &&
+         !repeats_an_input_label(fsa);
+}
+
 #endif

@@ -1,14 +1,12 @@
 #include "algo/complement.h"
 
+#include "algo/arcsort.h"
+
 bool can_complement(const weft_fsa *fsa) {
-  for (int32_t state = 0; state < fsa->num_states; state++) {
-    int32_t previous = WEFT_EPSILON;
-    for (int64_t arc = fsa->offsets[state]; arc < fsa->offsets[state + 1]; arc++) {
-      if (fsa->arcs[arc].ilabel <= previous || fsa->arcs[arc].cost == INFINITY) return false;
-      previous = fsa->arcs[arc].ilabel;
-    }
+  for (int64_t arc = 0; arc < fsa->num_arcs; arc++) {
+    if (fsa->arcs[arc].cost == INFINITY) return false;
   }
-  return true;
+  return is_deterministic(fsa);
 }
 
 weft_status algo_complement(weft_context *ctx, const weft_fsa *in, weft_fsa **out) {

@@ -34,10 +34,6 @@ typedef struct {
   VEC(int64_t) origins;
 } expansion;
 
-static uint64_t key_of(int32_t history, int32_t other) {
-  return (uint64_t)history << 32 | (uint32_t)other;
-}
-
 static const int32_t *history_in(const expansion *work, uint64_t key) {
   return work->histories.data + (key >> 32) * work->history_length;
 }
@@ -72,7 +68,7 @@ static weft_status find_move(expansion *work, uint64_t key, context_move *move) 
 }
 
 static weft_status add_arc(expansion *work, int32_t history, weft_arc arc, int64_t origin) {
-  TRY(VEC_PUSH(work->memory, work->keys, key_of(history, arc.ilabel)));
+  TRY(VEC_PUSH(work->memory, work->keys, key_of_pair(history, arc.ilabel)));
   TRY(VEC_PUSH(work->memory, work->targets, arc.next));
   if (work->map) TRY(VEC_PUSH(work->memory, work->origins, origin));
   return VEC_PUSH(work->memory, work->arcs, arc);
@@ -112,7 +108,7 @@ static weft_status resolve_arcs(expansion *work, int64_t first, int64_t count) {
   for (int64_t i = 0; i < count; i++) {
     const context_move move = work->moves.data[arcs[i].next];
     arcs[i].ilabel = move.label;
-    keys[i] = key_of(move.history, work->targets.data[first + i]);
+    keys[i] = key_of_pair(move.history, work->targets.data[first + i]);
   }
   return number_keys(&work->states, keys, count, arcs);
 }
@@ -140,7 +136,7 @@ static weft_status add_start(expansion *work) {
   int32_t history;
   TRY(VEC_RESERVE(work->memory, work->histories, 1));
   TRY(intern_history(work, before_the_start, &history));
-  const uint64_t key = key_of(history, work->in->start);
+  const uint64_t key = key_of_pair(history, work->in->start);
   return number_keys(&work->states, &key, 1, &(weft_arc){0});
 }
 

@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "algo/fewest_arcs.h"
+
 /* A long string shows this many labels at each end. */
 enum { LABELS_SHOWN = 20, PHRASE_SIZE = 640 };
 
@@ -71,12 +73,6 @@ typedef struct {
   label_list outputs[2];
 } example;
 
-typedef struct {
-  int32_t state;
-  int32_t from; /* an earlier visit */
-  const weft_arc *arc;
-} visit;
-
 enum { FIRST_OUTPUT = 1, SECOND_OUTPUT = 2, BOTH_OUTPUTS = 3 };
 
 static weft_status add_arc(example *paths, weft_arc arc, int outputs) {
@@ -87,30 +83,10 @@ static weft_status add_arc(example *paths, weft_arc arc, int outputs) {
   return WEFT_OK;
 }
 
-/* Adds a path with the fewest arcs; to a final state if `to` is WEFT_NO_STATE. A path that only one
- * output gets has only input epsilons. The caller knows that there is one. */
+/* A path that only one output gets has only input epsilons. */
 static weft_status add_path(example *paths, int32_t from, int32_t to, int outputs) {
-  const weft_fsa *fsa = paths->fsa;
-  SCRATCH(memory, paths->memory->ctx);
-  bool *seen;
-  TRY(ALLOC_ZERO(&memory, seen, fsa->num_states));
-  VEC(visit) queue = {0};
-  TRY(VEC_PUSH(&memory, queue, (visit){from, 0, NULL}));
-  seen[from] = true;
-  int32_t at = 0;
-  for (int32_t state = from; to == WEFT_NO_STATE ? fsa->finals[state] == INFINITY : state != to;
-       state = queue.data[++at].state) {
-    for (int64_t i = fsa->offsets[state]; i < fsa->offsets[state + 1]; i++) {
-      const weft_arc *arc = &fsa->arcs[i];
-      if (seen[arc->next] || (outputs != BOTH_OUTPUTS && arc->ilabel != WEFT_EPSILON)) continue;
-      seen[arc->next] = true;
-      TRY(VEC_PUSH(&memory, queue, (visit){arc->next, at, arc}));
-    }
-  }
-  VEC(weft_arc) backwards = {0};
-  for (; at > 0; at = queue.data[at].from) {
-    TRY(VEC_PUSH(&memory, backwards, *queue.data[at].arc));
-  }
+  arcs_backwards backwards;
+  TRY(find_fewest_arcs(paths->memory, paths->fsa, from, to, outputs != BOTH_OUTPUTS, &backwards));
   while (backwards.count > 0) {
     TRY(add_arc(paths, backwards.data[--backwards.count], outputs));
   }

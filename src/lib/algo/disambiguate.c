@@ -2,6 +2,7 @@
 
 #include "algo/compose_rule.h"
 #include "algo/connect.h"
+#include "algo/numbering.h"
 #include "algo/optimize_rules.h"
 #include "algo/rivals.h"
 #include "base/context.h"
@@ -111,7 +112,7 @@ static weft_status gather_arcs(construction *work, subset from, int32_t label) {
     int64_t at = first_arc_above(fsa->arcs, WEFT_INPUT, fsa->offsets[source.state], end, label - 1);
     for (; at < end && fsa->arcs[at].ilabel == label; at++) {
       const weft_arc arc = fsa->arcs[at];
-      TRY(VEC_PUSH(work->memory, work->ends, (uint64_t)arc.next << 32 | (uint32_t)source.state));
+      TRY(VEC_PUSH(work->memory, work->ends, key_of_pair(arc.next, source.state)));
       TRY(VEC_PUSH(work->memory, work->costs, float_bits(source.cost + arc.cost)));
     }
   }

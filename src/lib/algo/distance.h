@@ -7,6 +7,7 @@
 #define WEFT_ALGO_DISTANCE_H
 
 #include "algo/distance_rule.h"
+#include "fsa/columns.h"
 #include "fsa/fsa.h"
 
 /* What both directions need to know of an FSA. */
@@ -35,7 +36,7 @@ weft_status forward_distances(const distance_plan *plan, double **distances, int
 weft_status backward_distances(const distance_plan *plan, double **distances);
 
 static inline double planned_cost(const distance_plan *plan, float graph, int64_t slot) {
-  return weighed_cost(plan->scales, graph, plan->fsa->acoustic ? plan->fsa->acoustic[slot] : 0);
+  return weighed_cost(plan->scales, graph, slot_acoustic(plan->fsa, slot));
 }
 
 static inline double planned_arc_cost(const distance_plan *plan, int64_t arc) {

@@ -5,8 +5,8 @@
  * time; a large, densely linked component takes up to cubic time. */
 #include "algo/epsilon_cycles.h"
 
+#include "algo/numbering.h"
 #include "base/context.h"
-#include "base/hash.h"
 
 /* What rounding to float can make of a cycle whose costs were meant to cancel. */
 #define NEGLIGIBLE_COST 1e-5
@@ -35,9 +35,8 @@ typedef struct {
   vertex *vertices;
   VEC(int32_t) remaining;
   VEC(edge) edges;
-  VEC(edge) live[2]; /* of the vertex that is being eliminated */
-  int64_t *slots;    /* edges by their ends */
-  int64_t num_slots;
+  VEC(edge) live[2];     /* of the vertex that is being eliminated */
+  key_numbering numbers; /* of the edges, by their ends; one below their places */
 } elimination;
 
 static double plus(bool is_log, double a, double b) {
@@ -45,41 +44,24 @@ static double plus(bool is_log, double a, double b) {
   return is_log && GREATER(a, b) < INFINITY ? least - log1p(exp(-fabs(a - b))) : least;
 }
 
-static int64_t *find_slot(const elimination *work, const int32_t ends[2]) {
-  for (uint64_t at = hash_mix((uint64_t)ends[FROM] << 32 | (uint32_t)ends[TO]);; at++) {
-    int64_t *slot = &work->slots[at & (work->num_slots - 1)];
-    const int32_t *held = work->edges.data[*slot].ends;
-    if (*slot == 0 || (held[FROM] == ends[FROM] && held[TO] == ends[TO])) return slot;
-  }
-}
-
-static weft_status grow_slots(elimination *work) {
-  arena_drop(work->slots);
-  work->num_slots = GREATER(2 * work->num_slots, 16);
-  TRY(ALLOC_ZERO(work->memory, work->slots, work->num_slots));
-  for (int64_t i = 1; i < work->edges.count; i++) {
-    *find_slot(work, work->edges.data[i].ends) = i;
-  }
-  return WEFT_OK;
-}
-
 static weft_status add_edge(elimination *work, int32_t from, int32_t to, double cost) {
   if (from == to) {
     work->vertices[from].loop = plus(work->input->is_log, work->vertices[from].loop, cost);
     return WEFT_OK;
   }
-  if (2 * work->edges.count > work->num_slots) TRY(grow_slots(work));
-  edge added = {.ends = {from, to}, .cost = cost};
-  int64_t *slot = find_slot(work, added.ends);
-  if (*slot != 0) {
-    work->edges.data[*slot].cost = plus(work->input->is_log, work->edges.data[*slot].cost, cost);
+  int32_t number;
+  bool is_new;
+  TRY(number_key(&work->numbers, key_of_pair(from, to), &number, &is_new));
+  if (!is_new) {
+    edge *known = &work->edges.data[number + 1];
+    known->cost = plus(work->input->is_log, known->cost, cost);
     return WEFT_OK;
   }
-  *slot = work->edges.count;
+  edge added = {.ends = {from, to}, .cost = cost};
   for (int end = FROM; end <= TO; end++) {
     vertex *at = &work->vertices[added.ends[end]];
     added.next[end] = at->first[end];
-    at->first[end] = *slot;
+    at->first[end] = work->edges.count;
     at->degree[end]++;
   }
   return VEC_PUSH(work->memory, work->edges, added);
@@ -189,7 +171,8 @@ weft_status break_epsilon_cycles(weft_context *ctx, const det_input *input, weft
   OWNED weft_builder *builder = NULL;
   TRY(weft_builder_create(ctx, WEFT_ARC_STANDARD, &builder));
   TRY(weft_builder_set_start(builder, fsa->start));
-  elimination work = {.memory = &memory, .input = input, .builder = builder};
+  elimination work = {
+      .memory = &memory, .input = input, .builder = builder, .numbers.memory = &memory};
   TRY(ALLOC_ZERO(&memory, work.vertices, fsa->num_states));
   TRY(VEC_PUSH(&memory, work.edges, (edge){0}));
   for (int32_t state = 0; state < fsa->num_states; state++) {

@@ -113,16 +113,6 @@ static weft_status join_labels(comparer *work, const weft_fsa *in, weft_fsa **ou
   return algo_arcsort_in_place(work->ctx, *out, WEFT_INPUT);
 }
 
-static bool is_deterministic(const weft_fsa *fsa) {
-  if (!(fsa->properties & WEFT_NO_INPUT_EPSILONS) || !fsa_is_sorted(fsa, WEFT_INPUT)) return false;
-  for (int32_t state = 0; state < fsa->num_states; state++) {
-    for (int64_t arc = fsa->offsets[state] + 1; arc < fsa->offsets[state + 1]; arc++) {
-      if (fsa->arcs[arc].ilabel == fsa->arcs[arc - 1].ilabel) return false;
-    }
-  }
-  return true;
-}
-
 /* Leaves `*out` NULL if that cannot be done. An acceptor's bad epsilon cycle is an error, as its
  * strings have no costs. */
 static weft_status make_deterministic(comparer *work, int which, bool joins, weft_fsa **out) {

@@ -1,6 +1,7 @@
 #include "algo/map.h"
 
 #include "algo/optimize_rules.h"
+#include "algo/select.h"
 #include "base/threads.h"
 #include "fsa/columns.h"
 
@@ -57,4 +58,19 @@ weft_status algo_map_in_place(weft_context *ctx, weft_fsa *fsa, const weft_map_o
     TRY(ALLOC_ZERO(object_arena(ctx, fsa), fsa->acoustic, fsa_slots(fsa)));
   }
   return error_at(ctx, fsa_finish(ctx, fsa), "after the change");
+}
+
+weft_status algo_apply_scales(weft_context *ctx, const weft_fsa *in, weft_scales scales,
+                              weft_fsa **out) {
+  OWNED weft_fsa *result = NULL;
+  TRY(select_all(ctx, in, &result));
+  for (int64_t arc = 0; arc < in->num_arcs; arc++) {
+    result->arcs[arc].cost = fsa_arc_cost(in, scales, arc);
+  }
+  for (int32_t state = 0; state < in->num_states; state++) {
+    result->finals[state] = fsa_final_cost(in, scales, state);
+  }
+  TRY(fsa_finish(ctx, result));
+  *out = weft_retain(result);
+  return WEFT_OK;
 }

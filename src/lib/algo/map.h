@@ -8,4 +8,9 @@
 /* For an FSA that has no other holder. A compact lattice cannot become a lattice. */
 weft_status algo_map_in_place(weft_context *ctx, weft_fsa *fsa, const weft_map_options *options);
 
+/* A standard FSA with the costs that an algorithm sees in `in`. It has no columns and no symbols.
+ */
+weft_status algo_apply_scales(weft_context *ctx, const weft_fsa *in, weft_scales scales,
+                              weft_fsa **out);
+
 #endif

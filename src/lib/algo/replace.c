@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "algo/numbering.h"
 #include "base/sort.h"
 #include "fsa/values.h"
 
@@ -50,10 +51,6 @@ static inline int64_t find_rule(const weft_replace_options *options, int32_t lab
   return options->rules[low].label == label ? low : NO_RULE;
 }
 
-static inline uint64_t call_key(int64_t rule, int32_t next) {
-  return (uint64_t)rule << 32 | (uint32_t)next;
-}
-
 static weft_status open_part(network *work, int64_t index, const weft_fsa *fsa) {
   network_part *part = &work->parts[index];
   *part = (network_part){
@@ -67,7 +64,7 @@ static weft_status open_part(network *work, int64_t index, const weft_fsa *fsa) 
     if (work->options->rules[rule].fsa->start == WEFT_NO_STATE) {
       part->num_arcs--;
     } else {
-      TRY(VEC_PUSH(work->memory, part->calls, call_key(rule, fsa->arcs[arc].next)));
+      TRY(VEC_PUSH(work->memory, part->calls, key_of_pair((int32_t)rule, fsa->arcs[arc].next)));
     }
   }
   uint64_t *calls = part->calls.data;
@@ -133,7 +130,7 @@ static inline bool redirect(const network *work, const network_part *part, weft_
   if (rule == NO_RULE) return true;
   const int32_t start = work->options->rules[rule].fsa->start;
   if (start == WEFT_NO_STATE) return false;
-  const uint64_t key = call_key(rule, arc->next);
+  const uint64_t key = key_of_pair((int32_t)rule, arc->next);
   const uint64_t *call =
       bsearch(&key, part->calls.data, part->calls.count, sizeof key, compare_calls);
   if (arc->ilabel == arc->olabel && !work->options->keep_nonterminals) arc->ilabel = WEFT_EPSILON;

@@ -49,8 +49,7 @@ static inline const memo *recall(const rescorer *work, uint64_t context, int32_t
 }
 
 static inline double scaled(const rescorer *work, float graph_cost, int64_t slot) {
-  const float *acoustic = work->in->acoustic;
-  return weighed_cost(work->task->scales, graph_cost, acoustic ? acoustic[slot] : 0);
+  return weighed_cost(work->task->scales, graph_cost, slot_acoustic(work->in, slot));
 }
 
 /* `*arc` gets the lattice's arc with its new cost. */

@@ -1,18 +1,11 @@
 #include "algo/rivals.h"
 
+#include "algo/arcsort.h"
 #include "algo/compose.h"
+#include "algo/numbering.h"
 #include "algo/select.h"
 #include "base/scan.h"
 #include "base/sort.h"
-
-static bool repeats_a_label(const weft_fsa *fsa) {
-  for (int32_t state = 0; state < fsa->num_states; state++) {
-    for (int64_t i = fsa->offsets[state] + 1; i < fsa->offsets[state + 1]; i++) {
-      if (fsa->arcs[i].ilabel == fsa->arcs[i - 1].ilabel) return true;
-    }
-  }
-  return false;
-}
 
 /* A copy to be composed on `side`, which has the input labels, none of them epsilon. */
 static weft_status make_operand(weft_context *ctx, const weft_fsa *fsa, weft_side side,
@@ -105,7 +98,7 @@ static weft_status list_pairs(arena *memory, int32_t num_states, const arc_map m
   TRY(ALLOC_ZERO(memory, out->offsets, (int64_t)num_states + 1));
   TRY(ALLOC(memory, out->pairs, count));
   for (int32_t i = 0; i < count; i++) {
-    out->pairs[i] = (uint64_t)maps[0].states[i] << 32 | (uint32_t)maps[1].states[i];
+    out->pairs[i] = key_of_pair(maps[0].states[i], maps[1].states[i]);
     out->offsets[maps[0].states[i]]++;
   }
   parallel_scan(memory->ctx, out->offsets, num_states);
@@ -114,7 +107,7 @@ static weft_status list_pairs(arena *memory, int32_t num_states, const arc_map m
 
 weft_status find_rivals(arena *memory, const weft_fsa *fsa, rival_states *out) {
   *out = (rival_states){0};
-  if (!repeats_a_label(fsa)) return WEFT_OK;
+  if (!repeats_an_input_label(fsa)) return WEFT_OK;
   weft_context *ctx = memory->ctx;
   SCRATCH(scratch, ctx);
   OWNED weft_fsa *left = NULL;

@@ -124,7 +124,7 @@ weft_status add_joined_path(path_joiner *joiner, int32_t source, int32_t next, c
   joiner->tokens.count = 0;
   for (int64_t i = 0; i < count; i++) {
     const int64_t slot = slots[i];
-    graph += slot < fsa->num_arcs ? fsa->arcs[slot].cost : fsa->finals[slot - fsa->num_arcs];
+    graph += slot_graph_cost(fsa, slot);
     acoustic += fsa->acoustic[slot];
     int64_t length;
     const int32_t *tokens = weft_fsa_tokens(fsa, slot, &length);

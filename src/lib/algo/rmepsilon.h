@@ -20,6 +20,10 @@
 
 #include "fsa/columns.h"
 
+static inline bool is_epsilon(weft_arc arc) {
+  return (arc.ilabel | arc.olabel) == WEFT_EPSILON;
+}
+
 /* An input that is ready to lose its epsilons. */
 typedef struct {
   /* Has no cycle of epsilons, and keeps a lattice's columns. Every other arc lies on a path from

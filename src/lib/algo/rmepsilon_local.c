@@ -1,5 +1,6 @@
 #include "algo/rmepsilon_local.h"
 
+#include "algo/rmepsilon.h"
 #include "base/prefetch.h"
 #include "fsa/semiring.h"
 
@@ -27,10 +28,6 @@ static bool can_fuse(weft_arc first, weft_arc second) {
   return !(first.ilabel && second.ilabel) && !(first.olabel && second.olabel);
 }
 
-static bool has_no_label(weft_arc arc) {
-  return (arc.ilabel | arc.olabel) == WEFT_EPSILON;
-}
-
 static weft_status add_fused(removal *work, weft_arc first, weft_arc second) {
   const weft_arc fused = {first.ilabel | second.ilabel, first.olabel | second.olabel,
                           first.cost + second.cost, second.next};
@@ -47,7 +44,7 @@ static bool any_way_fuses(const removal *work, weft_arc arc) {
   for (int64_t i = 0; i < next->count; i++) {
     if (can_fuse(arc, work->pool.data[next->first + i])) return true;
   }
-  return next->final != INFINITY && has_no_label(arc);
+  return next->final != INFINITY && is_epsilon(arc);
 }
 
 /* `arc` is the only way into its state, so the ways out that fuse with it leave that state. */
@@ -63,7 +60,7 @@ static weft_status take_ways_out(removal *work, weft_arc *arc, bool *stays) {
     if (!fuses) arcs[num_kept++] = arcs[i];
   }
   next->count = num_kept;
-  const bool final_fuses = has_no_label(*arc);
+  const bool final_fuses = is_epsilon(*arc);
   sums[final_fuses] = semiring_plus(work->stochastic_in_log, sums[final_fuses], next->final);
   if (final_fuses) {
     add_final(work, arc->cost + next->final);

@@ -27,10 +27,6 @@ typedef struct {
 /* Fills `closure`, `arcs` and `final`. */
 weft_status walk_past_epsilons(epsilon_walker *walker, int32_t state);
 
-static inline bool is_epsilon(weft_arc arc) {
-  return (arc.ilabel | arc.olabel) == WEFT_EPSILON;
-}
-
 static inline int32_t last_step_source(const epsilon_walker *walker, epsilon_path path) {
   return walker->closure.data[path.element].arc.next;
 }

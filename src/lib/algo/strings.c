@@ -22,6 +22,16 @@ weft_status string_chain(weft_context *ctx, const weft_ints *input, const weft_i
   return WEFT_OK;
 }
 
+bool is_chain(const weft_fsa *fsa) {
+  for (int32_t state = 0; state < fsa->num_states; state++) {
+    const bool is_last = state == fsa->num_states - 1;
+    if ((fsa->finals[state] != INFINITY) != is_last) return false;
+    if (fsa->offsets[state + 1] - fsa->offsets[state] != !is_last) return false;
+    if (!is_last && fsa->arcs[state].next != state + 1) return false;
+  }
+  return fsa->start <= 0;
+}
+
 static weft_status descend(prefix_tree *tree, weft_arc arc, int32_t *state) {
   int32_t pair = ~arc.ilabel;
   if (arc.ilabel != arc.olabel) {

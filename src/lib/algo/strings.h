@@ -9,6 +9,8 @@
 /* States 0, 1, 2, ..., of which the last has the cost. */
 weft_status string_chain(weft_context *ctx, const weft_ints *input, const weft_ints *output,
                          float cost, weft_fsa **out);
+/* Whether the FSA has that shape, or no states. */
+bool is_chain(const weft_fsa *fsa);
 
 /* States are numbered as they first occur. Set `is_log`, the `memory` of both numberings and the
  * builder, and leave the rest zero. */

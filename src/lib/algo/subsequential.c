@@ -1,5 +1,7 @@
 #include "algo/subsequential.h"
 
+#include "algo/compose_rule.h"
+#include "algo/fewest_arcs.h"
 #include "base/sort.h"
 
 weft_status run_arc(runner *run, int64_t arc) {
@@ -32,11 +34,10 @@ weft_status run_string(const weft_fsa *fsa, const weft_ints *input, weft_ints *o
   if (fsa->start == WEFT_NO_STATE) return WEFT_OK;
   for (int64_t i = 0; i < input->values.count; i++) {
     const int64_t end = fsa->offsets[run.state + 1];
-    int64_t arc = fsa->offsets[run.state];
-    while (arc < end && fsa->arcs[arc].ilabel != input->values.data[i]) {
-      arc++;
-    }
-    if (arc == end) return WEFT_OK;
+    const int32_t label = input->values.data[i];
+    const int64_t arc =
+        first_arc_above(fsa->arcs, WEFT_INPUT, fsa->offsets[run.state], end, label - 1);
+    if (arc == end || fsa->arcs[arc].ilabel != label) return WEFT_OK;
     TRY(run_arc(&run, arc));
   }
   TRY(run_end(&run));
@@ -50,25 +51,11 @@ void reverse_labels(weft_ints *string, int64_t first) {
 
 weft_status append_ending(weft_context *ctx, const weft_fsa *fsa, int32_t state, weft_ints *input) {
   SCRATCH(memory, ctx);
-  int64_t *entries; /* by state: 1 + the arc that first reached it */
-  int32_t *queue;
-  int32_t count = 0;
-  TRY(ALLOC(&memory, queue, fsa->num_states));
-  TRY(ALLOC_ZERO(&memory, entries, fsa->num_states));
-  int32_t at = state;
-  for (int64_t done = 0; fsa->finals[at] == INFINITY; at = queue[done++]) {
-    for (int64_t arc = fsa->offsets[at]; arc < fsa->offsets[at + 1]; arc++) {
-      const int32_t next = fsa->arcs[arc].next;
-      if (entries[next] != 0) continue;
-      entries[next] = arc + 1;
-      queue[count++] = next;
-    }
-  }
-  const int64_t first = input->values.count;
-  for (; at != state; at = fsa_arc_source(fsa, entries[at] - 1)) {
-    const int32_t label = fsa->arcs[entries[at] - 1].ilabel;
+  arcs_backwards ending;
+  TRY(find_fewest_arcs(&memory, fsa, state, WEFT_NO_STATE, false, &ending));
+  while (ending.count > 0) {
+    const int32_t label = ending.data[--ending.count].ilabel;
     if (label != WEFT_EPSILON) TRY(push_label(input, label));
   }
-  reverse_labels(input, first);
   return WEFT_OK;
 }

@@ -25,13 +25,32 @@ weft_status fsa_carry_columns(weft_context *ctx, weft_fsa *result, const weft_fs
 weft_status fsa_carry_both(weft_context *ctx, weft_fsa *result, const weft_fsa *left,
                            const weft_fsa *right, const arc_map maps[2]);
 
+static inline float slot_graph_cost(const weft_fsa *fsa, int64_t slot) {
+  return slot < fsa->num_arcs ? fsa->arcs[slot].cost : fsa->finals[slot - fsa->num_arcs];
+}
+
+static inline float slot_acoustic(const weft_fsa *fsa, int64_t slot) {
+  return fsa->acoustic ? fsa->acoustic[slot] : 0;
+}
+
+/* The tokens of an arc or final weight: a compact lattice's string, or else the input label. */
+static inline const int32_t *slot_tokens(const weft_fsa *fsa, int64_t slot, int32_t *count) {
+  if (fsa->token_offsets) {
+    *count = (int32_t)(fsa->token_offsets[slot + 1] - fsa->token_offsets[slot]);
+    return fsa->tokens + fsa->token_offsets[slot];
+  }
+  static const int32_t none = WEFT_EPSILON;
+  const int32_t *label = slot < fsa->num_arcs ? &fsa->arcs[slot].ilabel : &none;
+  *count = *label != WEFT_EPSILON;
+  return label;
+}
+
 static inline float fsa_arc_cost(const weft_fsa *fsa, weft_scales scales, int64_t arc) {
-  return scaled_cost(scales, fsa->arcs[arc].cost, fsa->acoustic ? fsa->acoustic[arc] : 0);
+  return scaled_cost(scales, fsa->arcs[arc].cost, slot_acoustic(fsa, arc));
 }
 
 static inline float fsa_final_cost(const weft_fsa *fsa, weft_scales scales, int32_t state) {
-  const float acoustic = fsa->acoustic ? fsa->acoustic[fsa->num_arcs + state] : 0;
-  return scaled_cost(scales, fsa->finals[state], acoustic);
+  return scaled_cost(scales, fsa->finals[state], slot_acoustic(fsa, fsa->num_arcs + state));
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* The components of an FSA, and the rarer facts that OpenFst reports. Nearly linear time. */
 #include "algo/components.h"
+#include "algo/strings.h"
 #include "base/results.h"
 #include "inspect/label_pairs.h"
 #include "weft/inspect.h"
@@ -45,16 +46,6 @@ static weft_status find_parts(weft_context *ctx, const weft_fsa *fsa, weft_struc
   return WEFT_OK;
 }
 
-static bool is_string(const weft_fsa *fsa) {
-  for (int32_t state = 0; state < fsa->num_states; state++) {
-    const bool is_last = state == fsa->num_states - 1;
-    if ((fsa->finals[state] != INFINITY) != is_last) return false;
-    if (fsa->offsets[state + 1] - fsa->offsets[state] != !is_last) return false;
-    if (!is_last && fsa->arcs[state].next != state + 1) return false;
-  }
-  return fsa->start <= 0;
-}
-
 static weft_status find_multiplicity(weft_context *ctx, const weft_fsa *fsa, weft_side side,
                                      double *multiplicity) {
   int64_t pairs;
@@ -64,7 +55,7 @@ static weft_status find_multiplicity(weft_context *ctx, const weft_fsa *fsa, wef
 }
 
 weft_status weft_describe_structure(weft_context *ctx, const weft_fsa *fsa, weft_structure *out) {
-  weft_structure found = {.is_string = is_string(fsa)};
+  weft_structure found = {.is_string = is_chain(fsa)};
   TRY(find_parts(ctx, fsa, &found));
   TRY(find_multiplicity(ctx, fsa, WEFT_INPUT, &found.input_multiplicity));
   TRY(find_multiplicity(ctx, fsa, WEFT_OUTPUT, &found.output_multiplicity));

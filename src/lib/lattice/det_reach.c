@@ -1,6 +1,6 @@
 #include "lattice/det_reach.h"
 
-#include "lattice/word_paths.h"
+#include "fsa/columns.h"
 
 enum { NO_MEMBER = -1 };
 
@@ -31,7 +31,7 @@ typedef struct state_facts {
 static inline wordless_arc without_word(const weft_fsa *fsa, int64_t index) {
   int32_t count;
   const int32_t *tokens = slot_tokens(fsa, index, &count);
-  const float acoustic = fsa->acoustic ? fsa->acoustic[index] : 0;
+  const float acoustic = slot_acoustic(fsa, index);
   return (wordless_arc){fsa->arcs[index].cost, acoustic, tokens, count, fsa->arcs[index].next};
 }
 

@@ -1,8 +1,8 @@
 #include "lattice/det_sweep.h"
 
 #include "base/heap.h"
+#include "fsa/columns.h"
 #include "lattice/det_reach.h"
-#include "lattice/word_paths.h"
 
 /* From a closure to a kernel, by a word; from a kernel to its closure; or a final weight. */
 typedef struct {
@@ -75,7 +75,7 @@ static weft_status add_final_weight(word_sweep *work, const word_subset *closure
   TRY(VEC_APPEND(work->memory, work->tokens, closure->tokens + weight.first, weight.length));
   TRY(VEC_APPEND(work->memory, work->tokens, tokens, count));
   weight.graph += fsa->finals[member->state];
-  weight.acoustic += fsa->acoustic ? fsa->acoustic[way.slot] : 0;
+  weight.acoustic += slot_acoustic(fsa, way.slot);
   weight.length += count;
   weight.first = work->tokens.count - weight.length;
   return VEC_PUSH(work->memory, work->edges,

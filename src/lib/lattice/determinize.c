@@ -1,8 +1,8 @@
 /* Determinizes a lattice, with a narrower beam each time until the work fits. */
 #include "base/context.h"
 #include "lattice/det_sweep.h"
-#include "lattice/word_paths.h"
 #include "ops/carry.h"
+#include "ops/operation.h"
 #include "ops/option_checks.h"
 
 /* Arrays grow by doubling, the result is built and encoded beside them, and other lattices are
@@ -77,7 +77,7 @@ weft_status weft_determinize_lattice(weft_context *ctx, const weft_fsa *in,
   const float beam = options.beam;
   OWNED weft_fsa *sorted = NULL;
   OWNED weft_fsa *result = NULL;
-  TRY(sort_states(ctx, in, &sorted));
+  TRY(topsort_on_cpu(ctx, in, &sorted));
   const double started = clock_seconds();
   TRY(narrow_to_fit(ctx, sorted, &options, &result));
   if (!result) TRY(keep_best_path(ctx, sorted, options, &result));

@@ -1,5 +1,6 @@
 /* N-best lists on their way to an outside language model, and back. */
 #include "algo/path_list.h"
+#include "fsa/columns.h"
 #include "io/digits.h"
 #include "io/strings.h"
 #include "ops/path_labels.h"
@@ -20,8 +21,8 @@ static weft_status write_hypothesis(output *out, const weft_paths *paths, int32_
   for (int64_t i = paths->starts.data[index]; i < paths->starts.data[index + 1]; i++) {
     const int64_t slot = paths->slots.data[i];
     TRY(append_slot_labels(&words->base.memory, fsa, WEFT_OUTPUT, slot, words));
-    graph += slot < fsa->num_arcs ? fsa->arcs[slot].cost : fsa->finals[slot - fsa->num_arcs];
-    acoustic += fsa->acoustic ? fsa->acoustic[slot] : 0;
+    graph += slot_graph_cost(fsa, slot);
+    acoustic += slot_acoustic(fsa, slot);
   }
   output_printf(out, "-%d ", index + 1);
   TRY(write_string(out, how, words, false));

@@ -7,7 +7,7 @@
 #include "base/context.h"
 #include "base/number.h"
 #include "base/results.h"
-#include "lattice/word_paths.h"
+#include "ops/operation.h"
 #include "weft/lattices.h"
 
 enum { FIRST_BOUND = 1, TOO_MANY = INT32_MAX / 2 };
@@ -208,7 +208,7 @@ weft_status weft_oracle(weft_context *ctx, const weft_fsa *lattice, const weft_t
   SCRATCH(memory, ctx);
   OWNED weft_fsa *sorted = NULL;
   OWNED weft_paths *paths = NULL;
-  TRY(sort_states(ctx, lattice, &sorted));
+  TRY(topsort_on_cpu(ctx, lattice, &sorted));
   const double started = clock_seconds();
   edit_table table = {0};
   double *backward;

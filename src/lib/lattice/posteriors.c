@@ -3,7 +3,7 @@
 
 #include "algo/log_distance.h"
 #include "base/context.h"
-#include "lattice/word_paths.h"
+#include "fsa/columns.h"
 
 enum { NO_FRAME = -1 };
 

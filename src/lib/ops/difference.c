@@ -1,6 +1,6 @@
 #include "algo/complement.h"
 #include "algo/compose.h"
-#include "algo/select.h"
+#include "algo/map.h"
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/compose_checks.h"
@@ -11,12 +11,7 @@
 /* Without costs, every acceptor can be determinized. */
 static weft_status determinize_strings(weft_context *ctx, const weft_fsa *in, weft_fsa **out) {
   OWNED weft_fsa *bare = NULL;
-  TRY(select_all(ctx, in, &bare));
-  for (int64_t slot = 0; slot < fsa_slots(in); slot++) {
-    float *cost = slot < in->num_arcs ? &bare->arcs[slot].cost : &bare->finals[slot - in->num_arcs];
-    *cost = scaled_cost((weft_scales){0, 0}, *cost, in->acoustic ? in->acoustic[slot] : 0);
-  }
-  TRY(fsa_finish(ctx, bare));
+  TRY(algo_apply_scales(ctx, in, (weft_scales){0, 0}, &bare));
   return weft_determinize(ctx, bare, NULL, out);
 }
 

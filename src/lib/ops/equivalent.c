@@ -2,7 +2,7 @@
 
 #include "algo/arcsort.h"
 #include "algo/distance.h"
-#include "algo/select.h"
+#include "algo/map.h"
 #include "base/context.h"
 #include "base/results.h"
 #include "ops/operands.h"
@@ -15,14 +15,7 @@ static weft_status make_plain(weft_context *ctx, const weft_fsa *in, weft_scales
     *out = weft_retain(in);
     return WEFT_OK;
   }
-  TRY(select_all(ctx, in, out));
-  for (int64_t arc = 0; arc < in->num_arcs; arc++) {
-    (*out)->arcs[arc].cost = fsa_arc_cost(in, scales, arc);
-  }
-  for (int32_t state = 0; state < in->num_states; state++) {
-    (*out)->finals[state] = fsa_final_cost(in, scales, state);
-  }
-  TRY(fsa_finish(ctx, *out));
+  TRY(algo_apply_scales(ctx, in, scales, out));
   return algo_arcsort_in_place(ctx, *out, WEFT_INPUT);
 }
 

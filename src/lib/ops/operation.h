@@ -114,7 +114,8 @@ weft_status carry_from_gpu(weft_context *ctx, const request *asked, const arc_ma
 /* That of one which merges paths. */
 weft_status inherit_after_gpu(weft_context *ctx, const request *asked, const arc_map maps[2],
                               weft_fsa *result);
-/* Gives `in` back, retained, if it is sorted. */
+/* Each gives `in` back, retained, if it is sorted. */
+weft_status topsort_on_cpu(weft_context *ctx, const weft_fsa *in, weft_fsa **out);
 weft_status arcsort_on_cpu(weft_context *ctx, const weft_fsa *in, weft_side side, weft_fsa **out);
 
 /* In these three, `out` points to the operation's kind of result. */

@@ -1,5 +1,6 @@
 #include "ops/path_labels.h"
 
+#include "fsa/columns.h"
 #include "fsa/symbols.h"
 #include "ops/option_checks.h"
 #include "weft/algorithms.h"
@@ -7,12 +8,12 @@
 
 weft_status append_slot_labels(arena *memory, const weft_fsa *path, weft_side side, int64_t slot,
                                weft_ints *labels) {
-  if (side == WEFT_INPUT && path->arc_type == WEFT_ARC_COMPACT_LATTICE) {
-    int64_t count;
-    const int32_t *tokens = weft_fsa_tokens(path, slot, &count);
+  if (side == WEFT_INPUT) {
+    int32_t count;
+    const int32_t *tokens = slot_tokens(path, slot, &count);
     return VEC_APPEND(memory, labels->values, tokens, count);
   }
-  const int32_t label = slot < path->num_arcs ? arc_label(&path->arcs[slot], side) : WEFT_EPSILON;
+  const int32_t label = slot < path->num_arcs ? path->arcs[slot].olabel : WEFT_EPSILON;
   return label == WEFT_EPSILON ? WEFT_OK : VEC_PUSH(memory, labels->values, label);
 }
 

@@ -4,6 +4,7 @@
 #include "algo/reverse.h"
 #include "algo/splice.h"
 #include "base/context.h"
+#include "base/sort.h"
 #include "ops/carry.h"
 #include "ops/operands.h"
 
@@ -58,12 +59,7 @@ weft_status weft_closure(weft_context *ctx, const weft_fsa *in, const weft_closu
 
 static void reverse_tokens(weft_fsa *lattice) {
   for (int64_t slot = 0; slot < fsa_slots(lattice); slot++) {
-    int64_t first = lattice->token_offsets[slot];
-    for (int64_t last = lattice->token_offsets[slot + 1] - 1; first < last; first++, last--) {
-      const int32_t token = lattice->tokens[first];
-      lattice->tokens[first] = lattice->tokens[last];
-      lattice->tokens[last] = token;
-    }
+    reverse_int32(lattice->tokens, lattice->token_offsets[slot], lattice->token_offsets[slot + 1]);
   }
 }
 

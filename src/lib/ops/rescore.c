@@ -1,7 +1,6 @@
 #include "algo/rescore.h"
 
 #include "algo/backoff_lm.h"
-#include "algo/topsort.h"
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/operation.h"
@@ -83,18 +82,13 @@ static weft_status check(weft_context *ctx, const request *asked) {
 }
 
 static weft_status sort_input(weft_context *ctx, const request *asked, weft_fsa **out) {
-  const weft_fsa *in = asked->in[0];
-  SCRATCH(memory, ctx);
-  arc_map map = {.memory = &memory};
-  OWNED weft_fsa *sorted = NULL;
-  TRY(algo_topsort(ctx, in, map_if_needed(in, &map), &sorted));
-  return carry_over(ctx, sorted, in, &map, out);
+  return topsort_on_cpu(ctx, asked->in[0], out);
 }
 
 static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {
-  const double started = clock_seconds();
   OWNED weft_fsa *in = NULL;
   TRY(sort_input(ctx, asked, &in));
+  const double started = clock_seconds();
   SCRATCH(memory, ctx);
   arc_map map = {.memory = &memory};
   OWNED weft_fsa *result = NULL;

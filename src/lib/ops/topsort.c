@@ -11,21 +11,22 @@ static weft_status take(weft_context *ctx, const void *given, operation_options 
   return WEFT_OK;
 }
 
-static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {
-  const weft_fsa *in = asked->in[0];
+weft_status topsort_on_cpu(weft_context *ctx, const weft_fsa *in, weft_fsa **out) {
   const double started = clock_seconds();
   SCRATCH(memory, ctx);
   arc_map map = {.memory = &memory};
   OWNED weft_fsa *result = NULL;
-  const weft_status status = algo_topsort(ctx, in, map_if_needed(in, &map), &result);
-  if (status == WEFT_ERROR_INPUT && asked->options->topsort.allow_cycles) {
-    weft_log(ctx, WEFT_LOG_WARNING, "%s; they stay as they are", weft_error(ctx));
-    *out = weft_retain(in);
-    return WEFT_OK;
-  }
-  TRY(status);
+  TRY(algo_topsort(ctx, in, map_if_needed(in, &map), &result));
   report_phase(ctx, "topsort", started);
   return carry_over(ctx, result, in, &map, out);
+}
+
+static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {
+  const weft_status status = topsort_on_cpu(ctx, asked->in[0], out);
+  if (status != WEFT_ERROR_INPUT || !asked->options->topsort.allow_cycles) return status;
+  weft_log(ctx, WEFT_LOG_WARNING, "%s; they stay as they are", weft_error(ctx));
+  *out = weft_retain(asked->in[0]);
+  return WEFT_OK;
 }
 
 static weft_status on_gpu(weft_context *ctx, gpu_batch *batch) {
