@@ -35,9 +35,10 @@ def transcripts(work: Workload, decoding: Decoding) -> list[str]:
 def on_gpu(work: Workload, out: Results) -> None:
     """--output-layer against piping the full scores"""
     graph = work.graph(ALL_THREADS, SCORES.pieces)
+    # First, as the first process to load cuBLAS may have to read it from the disk.
+    skipping = piped(work, graph, HIDDEN_STATES, f"{LAYER} {SKIP_BLANK}")
     full = piped(work, graph, SCORES.archive, "")
     hidden = piped(work, graph, HIDDEN_STATES, LAYER)
-    skipping = piped(work, graph, HIDDEN_STATES, f"{LAYER} {SKIP_BLANK}")
     runs = [hidden.run, full.run]
 
     ours, theirs = (
