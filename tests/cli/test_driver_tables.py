@@ -253,3 +253,19 @@ def test_two_outputs_cannot_be_one_file(sh, command):
 def test_listing_the_programs_leaves_the_report_where_it_was_asked_for(sh):
     assert "fsa-compose" in sh("weft --report=report.json")
     assert report_of(sh)["status"] == 0
+
+
+@pytest.mark.parametrize(
+    ("table", "content", "fault"),
+    [
+        ("ark", "a\n0\n\nx 0\n\nb\n0\n\nc\n0\n\n", "entry x: line 4: "),
+        ("scp", "a one\nx\nb one\nc one\n", "line 2: no file follows"),
+        ("scp,s,cs", "a one\naa\nb one\nc one\n", "line 2: no file follows"),
+    ],
+)
+def test_each_key_that_a_damaged_table_loses_gets_the_cause(sh, table, content, fault):
+    sh.write("one", "0\n")
+    sh.write("first", archive((key, "0\n") for key in "abc"))
+    sh.write("second", content)
+    errors = sh.fails(f"fsa-union ark:first {table}:second ark:out")
+    assert f"b: second: {fault}" in errors and f"c: second: {fault}" in errors

@@ -19,6 +19,7 @@ typedef struct {
   char *last_read;
   char *last_place; /* of `last_read`, in a script */
   char *last_asked;
+  kept_entry fault; /* what ended the reading early, if anything did */
 } lookup;
 
 static void forget_entries(lookup *table) {
@@ -35,6 +36,27 @@ static void close_lookup(void *self) {
   lookup *table = self;
   forget_entries(table);
   weft_release(table->lines);
+}
+
+static weft_status keep_error(weft_reader *reader, kept_entry *entry) {
+  weft_context *ctx = reader->source.ctx;
+  const char *error = weft_error(ctx);
+  return arena_string(object_arena(ctx, reader->lookup), error, strlen(error), &entry->error);
+}
+
+static weft_status repeat_error(const weft_reader *reader, const kept_entry *entry) {
+  if (entry->status == WEFT_OK) return WEFT_OK;
+  return FAIL(reader->source.ctx, entry->status, "%s",
+              entry->error ? entry->error : "out of memory");
+}
+
+/* Any key may have stood after a fault, so each that is not found gets its message again. */
+static weft_status note_fault(weft_reader *reader, weft_status status) {
+  if (status == WEFT_OK) return WEFT_OK;
+  lookup *table = reader->lookup;
+  table->fault.status = status;
+  TRY(keep_error(reader, &table->fault));
+  return status;
 }
 
 static weft_status refuse_repeat(const weft_reader *reader, const char *key) {
@@ -59,7 +81,6 @@ static weft_status advance(weft_reader *reader, char **last, const char *key, co
 static weft_status walk_script(weft_reader *reader, const char *key, const char **place) {
   lookup *table = reader->lookup;
   SCRATCH(scratch, reader->source.ctx);
-  TRY(advance(reader, &table->last_asked, key, "cs"));
   while (!table->last_place || strcmp(table->last_read, key) < 0) {
     span line_key;
     span location;
@@ -82,10 +103,12 @@ static weft_status walk_script(weft_reader *reader, const char *key, const char 
 static weft_status find_in_script(weft_reader *reader, const char *key, void **object) {
   lookup *table = reader->lookup;
   const char *location = NULL;
+  TRY(repeat_error(reader, &table->fault));
   if (reader->spec.sorted && reader->spec.called_sorted) {
-    TRY(walk_script(reader, key, &location));
+    TRY(advance(reader, &table->last_asked, key, "cs"));
+    TRY(note_fault(reader, walk_script(reader, key, &location)));
   } else {
-    if (!table->lines) TRY(script_load(reader->in, &table->lines));
+    if (!table->lines) TRY(note_fault(reader, script_load(reader->in, &table->lines)));
     location = script_find(table->lines, key);
   }
   if (!location) return WEFT_OK;
@@ -107,12 +130,12 @@ static weft_status keep_next_entry(weft_reader *reader) {
   if (reader->spec.sorted && reader->spec.called_sorted) forget_entries(table);
   if (!table->keys) TRY(weft_symbols_create(ctx, "keys", &table->keys));
   if (weft_symbols_find(table->keys, key) != WEFT_NO_LABEL) return refuse_repeat(reader, key);
-  char *error = NULL;
-  if (status != WEFT_OK)
-    TRY(arena_string(memory, weft_error(ctx), strlen(weft_error(ctx)), &error));
+  kept_entry entry = {.status = status};
+  if (status != WEFT_OK) TRY(keep_error(reader, &entry));
   TRY(VEC_RESERVE(memory, table->kept, 1));
   TRY(weft_symbols_add(ctx, table->keys, key, (int32_t)table->kept.count));
-  return VEC_PUSH(memory, table->kept, (kept_entry){weft_retain(object), status, error});
+  entry.object = weft_retain(object);
+  return VEC_PUSH(memory, table->kept, entry);
 }
 
 static kept_entry *find_kept(const lookup *table, const char *key) {
@@ -126,11 +149,12 @@ static weft_status find_in_archive(weft_reader *reader, const char *key, void **
   if (reader->spec.called_sorted) TRY(advance(reader, &table->last_asked, key, "cs"));
   kept_entry *entry;
   while (!(entry = find_kept(table, key))) {
+    TRY(repeat_error(reader, &table->fault));
     const bool passed = table->last_read && strcmp(table->last_read, key) > 0;
     if (reader->finished || passed) return WEFT_OK;
-    TRY(keep_next_entry(reader));
+    TRY(note_fault(reader, keep_next_entry(reader)));
   }
-  if (entry->error) return FAIL(ctx, entry->status, "%s", entry->error);
+  TRY(repeat_error(reader, entry));
   if (!entry->object) {
     return FAIL(ctx, WEFT_ERROR_INPUT, "%s: the option 'o' promises one lookup of %s, not two",
                 reader->in->name, key);

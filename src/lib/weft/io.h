@@ -117,7 +117,8 @@ WEFT_API weft_status weft_reader_shard(weft_reader *reader, int32_t index, int32
 /* `*key` is NULL at the end, and else valid until the next call. A failure with a key concerns that
  * entry alone, and reading may go on; a failure without one is final. */
 WEFT_API weft_status weft_reader_next(weft_reader *reader, const char **key, void *out);
-/* Looks a key up, giving NULL if it is absent. Not to be mixed with weft_reader_next. */
+/* Looks a key up, giving NULL if it is absent. Where damage hides the rest of the table, every key
+ * that is not found fails with its message. Not to be mixed with weft_reader_next. */
 WEFT_API weft_status weft_reader_find(weft_reader *reader, const char *key, void *out);
 /* The share of the table that has been read, from 0 to 1, or -1 where its size is unknown. */
 WEFT_API double weft_reader_progress(const weft_reader *reader);
