@@ -9,6 +9,11 @@
  * be called from the body of a parallel loop. */
 weft_status parallel_sort(weft_context *ctx, uint64_t *keys, uint32_t *values, int64_t count);
 
+/* For qsort. */
+static inline int compare_int32(const void *a, const void *b) {
+  return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
+}
+
 static inline void reverse_int32(int32_t *values, int64_t begin, int64_t end) {
   for (end--; begin < end; begin++, end--) {
     const int32_t held = values[begin];

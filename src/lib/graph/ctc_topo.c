@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/context.h"
+#include "base/sort.h"
 #include "fsa/fsa.h"
 #include "graph/labels.h"
 #include "io/lexicon.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "graph/labels.h"
+#include "base/sort.h"
 
 static span spelling_of(const lexicon *lex, int64_t index) {
   const pronunciation *entry = &lex->entries.data[index];

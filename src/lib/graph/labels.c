@@ -7,10 +7,6 @@
 
 #define UNNAMED_BLANK "<blk>"
 
-int compare_int32(const void *a, const void *b) {
-  return (*(const int32_t *)a > *(const int32_t *)b) - (*(const int32_t *)a < *(const int32_t *)b);
-}
-
 bool is_reserved_word(span word) {
   return span_is(word, EPSILON_SYMBOL) || span_is(word, BACKOFF_SYMBOL) ||
          span_is(word, SENTENCE_BEGIN) || span_is(word, SENTENCE_END);

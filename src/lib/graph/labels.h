@@ -18,9 +18,6 @@ bool is_unknown_word(const char *word);
 /* weft_symbols_at without the label. */
 const char *symbol_at(const weft_symbols *symbols, int32_t index);
 
-/* For qsort. */
-int compare_int32(const void *a, const void *b);
-
 /* A copy of `given` that may be added to; if that is NULL, a table of <eps> alone. */
 weft_status start_table(weft_context *ctx, const weft_symbols *given, const char *title,
                         weft_symbols **out);

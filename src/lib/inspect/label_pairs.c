@@ -2,9 +2,7 @@
 
 #include <stdlib.h>
 
-static int compare_labels(const void *a, const void *b) {
-  return *(const int32_t *)a - *(const int32_t *)b;
-}
+#include "base/sort.h"
 
 weft_status count_label_pairs(weft_context *ctx, const weft_fsa *fsa, weft_side side,
                               int64_t enough, int64_t *pairs) {
@@ -19,7 +17,7 @@ weft_status count_label_pairs(weft_context *ctx, const weft_fsa *fsa, weft_side 
       labels.data[i] = arc_label(&fsa->arcs[fsa->offsets[state] + i], side);
       is_sorted &= i == 0 || labels.data[i - 1] <= labels.data[i];
     }
-    if (!is_sorted && count > 2) qsort(labels.data, count, sizeof(int32_t), compare_labels);
+    if (!is_sorted && count > 2) qsort(labels.data, count, sizeof(int32_t), compare_int32);
     for (int64_t i = 1, equals_before = 0; i < count; i++) {
       equals_before = labels.data[i] == labels.data[i - 1] ? equals_before + 1 : 0;
       *pairs += equals_before;

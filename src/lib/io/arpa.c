@@ -2,6 +2,7 @@
 #include "io/arpa.h"
 
 #include "base/number.h"
+#include "io/sniff.h"
 
 static void close_model(void *self) {
   const arpa_model *model = self;
@@ -18,16 +19,13 @@ static weft_status refuse_other_formats(input *in) {
       {"Trie Language Model", "a Sphinx binary; convert it with sphinx_lm_convert -ofmt arpa"},
       {"iARPA", "IRSTLM's intermediate format; convert it with compile-lm --text=yes"},
       {"qARPA", "IRSTLM's quantized format; give the ARPA it was built from"},
-      {"\xfd\x37zXZ", "compressed with xz; name it as 'xz -dc FILE |'"},
-      {"BZh9", "compressed with bzip2; name it as 'bzip2 -dc FILE |'"},
-      {"\x28\xb5\x2f\xfd", "compressed with zstd; name it as 'zstd -dc FILE |'"},
   };
   for (size_t i = 0; i < COUNT_OF(formats); i++) {
     bool found;
     TRY(input_peek(in, span_of(formats[i].start), &found));
     if (found) return FAIL(in->ctx, WEFT_ERROR_INPUT, "this is %s", formats[i].verdict);
   }
-  return WEFT_OK;
+  return refuse_binary(in, false, "an ARPA model");
 }
 
 static weft_status skip_preamble(input *in) {

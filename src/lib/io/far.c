@@ -3,7 +3,7 @@
 #include "io/openfst.h"
 #include "io/sniff.h"
 
-enum { MAGIC_BYTES = 4, FAR_VERSION = 1, LONGEST_KEY = 1 << 16 };
+enum { MAGIC_BYTES = 4, FAR_VERSION = 1 };
 
 static weft_status read_header(input *in, far_reader *far) {
   static const char *const magics[] = {

@@ -10,6 +10,9 @@
 #define STTABLE_MAGIC "\x5c\xf3\xb2\x7e"
 #define STLIST_MAGIC "\x5c\x51\x56\0"
 
+/* In a Kaldi archive too. */
+enum { LONGEST_KEY = 1 << 16 };
+
 /* OpenFst takes a plain FST for an archive of one. */
 typedef enum { FAR_UNKNOWN, FAR_STTABLE, FAR_STLIST, FAR_ONE_FST } far_kind;
 

@@ -3,7 +3,7 @@
 #include "io/k2.h"
 #include "io/pieces.h"
 
-enum { PRECISION = 9, LINE_ROOM = 5 * DIGITS_ROOM };
+enum { LINE_ROOM = 5 * DIGITS_ROOM };
 
 static const weft_scales unscaled = {1, 1};
 
@@ -21,7 +21,7 @@ static inline void write_line(output *out, bool has_aux, int32_t source, weft_ar
     at = put_int(at, numbers[i]);
     *at++ = ' ';
   }
-  at = put_float(at, arc.cost == 0 ? 0 : -arc.cost, PRECISION);
+  at = put_float(at, arc.cost == 0 ? 0 : -arc.cost, OPENFST_PRECISION);
   *at++ = '\n';
   out->cursor = at;
 }

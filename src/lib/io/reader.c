@@ -2,8 +2,6 @@
 
 #include "io/script.h"
 
-enum { LONGEST_KEY = 1 << 16 };
-
 static void close_reader(void *self) {
   weft_reader *reader = self;
   source_close(&reader->source);

@@ -1,6 +1,8 @@
 #include "io/sniff.h"
 
 #include "io/far.h"
+#include "io/matrix.h"
+#include "io/openfst.h"
 
 enum { SNIFFED_BYTES = 512 };
 
@@ -14,13 +16,13 @@ typedef struct {
 } signature;
 
 static const signature signatures[] = {
-    {BYTES("\xd6\xfd\xb2\x7e"), "a binary FST or lattice", true},
+    {BYTES(OPENFST_MAGIC), "a binary FST or lattice", true},
     {BYTES("\0BFM"), "a Kaldi matrix", true},
     {BYTES("\0BDM"), "a Kaldi matrix", true},
     {BYTES("\0BCM"), "a Kaldi matrix", true},
     {BYTES("\0B\4"), "binary integers", true},
     {BYTES("\0B"), "a binary Kaldi object", true},
-    {BYTES("\x93NUMPY"), "a NumPy array", false},
+    {BYTES(NPY_MAGIC), "a NumPy array", false},
     {BYTES(STTABLE_MAGIC), "an OpenFst FAR; its name begins with far:", false},
     {BYTES(STLIST_MAGIC), "an OpenFst FAR; its name begins with far:", false},
     {BYTES("PK\3\4"), "a zip file, as .npz and .pt are; save arrays with numpy.save", false},

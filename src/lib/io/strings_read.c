@@ -36,10 +36,6 @@ static weft_status label_of_word(string_reader *reader, weft_side side, span wor
 static weft_status next_character(string_reader *reader, span *rest, int32_t *label) {
   const spelling *how = &reader->spellings[WEFT_INPUT];
   const int first = (unsigned char)rest->data[0];
-  if (first == 0) {
-    return FAIL(reader->ctx, WEFT_ERROR_INPUT,
-                "a NUL byte cannot be a label, as 0 is epsilon; is the text UTF-16?");
-  }
   if (how->type == WEFT_STRING_BYTES || first < 0x80) {
     *rest = (span){rest->data + 1, rest->length - 1};
     *label = first;

@@ -7,7 +7,7 @@
 
 #include "base/number.h"
 #include "fsa/values.h"
-#include "io/input.h"
+#include "io/kaldi.h"
 #include "weft/search.h"
 
 enum { LONGEST_WORD = 63, PHONE_LIMIT = 1 << 20 };
@@ -60,11 +60,11 @@ static weft_status read_int(model *self, int32_t *value) {
     TRY(read_word(self));
     return parse_int32(span_of(self->word), value) ? WEFT_OK : unexpected(self, "a whole number");
   }
-  char bytes[1 + sizeof *value];
-  TRY(input_read(self->in, bytes, sizeof bytes, "a transition model"));
-  memcpy(value, bytes + 1, sizeof *value);
+  kaldi_int field;
+  TRY(input_read(self->in, &field, sizeof field, "a transition model"));
+  *value = field.value;
   *self->word = '\0';
-  return bytes[0] == sizeof *value ? WEFT_OK : unexpected(self, "a number of 4 bytes");
+  return field.size == sizeof *value ? WEFT_OK : unexpected(self, "a number of 4 bytes");
 }
 
 /* A float has the same shape as an int in binary. */
@@ -178,12 +178,8 @@ static weft_status read_tuple(model *self, bool has_loop_pdf, weft_ints *map) {
 }
 
 static weft_status read_model(model *self, weft_ints *map) {
-  TRY(input_peek(self->in, (span){"\0B", 2}, &self->is_binary));
-  if (self->is_binary) {
-    self->in->cursor += 2;
-  } else {
-    TRY(input_begin_text(self->in));
-  }
+  TRY(kaldi_take_mark(self->in, &self->is_binary));
+  if (!self->is_binary) TRY(input_begin_text(self->in));
   TRY(read_word(self));
   if (!word_is(self, "<TransitionModel>")) {
     return unexpected(self, "<TransitionModel>, as at the head of final.mdl");
