@@ -48,7 +48,7 @@ settings=("${@:2}")
 packages=(gcc make libc6-dev libcjson-dev zlib1g-dev)
 ! command -v nvcc > /dev/null || packages+=(g++) # nvcc cannot work without it
 for_tests=(check pkg-config g++ graphviz groff-base libfst-tools python3-numpy python3-pytest)
-for_tests+=(libopenblas0-pthread sctk)
+for_tests+=(libopenblas0-pthread locales sctk)
 case $job in
   demo | install) ;;
   deb) packages+=(dpkg-dev) ;;

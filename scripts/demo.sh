@@ -2,6 +2,7 @@
 # Decode five clips of real speech with a language model and without one, and time their words.
 # Run by `make demo`.
 set -euo pipefail
+export LC_ALL=C # awk would take the decimal comma of a locale
 out=$(realpath --canonicalize-missing "${1:?usage: demo.sh OUTPUT_FOLDER}")
 cd "$(dirname "$(realpath "$0")")/.."
 mkdir -p "$out"

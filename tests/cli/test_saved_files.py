@@ -2,8 +2,11 @@
 
 import gzip
 import re
+import subprocess
+from pathlib import Path
 
 import pytest
+from conftest import ROOT, need
 
 ARPA = """\\data\\
 ngram 1=4
@@ -21,6 +24,8 @@ ngram 2=1
 \\end\\
 """
 DECODE = "fsa-decode --verbose=-1"
+CTM = "fsa-ctm --frame-shift=1"
+ALIGN = "fsa-align --frame-shift=1 --tokens=tokens"
 
 # The clean text of `file`, and a command that shows what was read from it.
 FORMATS = {
@@ -46,6 +51,9 @@ FORMATS = {
     "targets": ("añ 1 2 2\n中 3\n", "fsa-ctc-graphs file ark,t:-"),
     "references": ("añ 1 2\n中 3\n", "fsa-oracle ark:paths file"),
     "nbest-costs": ("añ-1 0.5\n中-1 1.5\n", "fsa-from-nbest --scores=file ark:nbest ark,t:-"),
+    "spellings": ("blank 2\n1 1\n", f"{CTM} --graph=graph ark:paths"),
+    "said": ("añ a\n中 ñ a\n", f"{ALIGN} file ark:matrices"),
+    "bias": ("0.5\n-1.25\n", f"{DECODE} --output-layer=layer --output-bias=file loop scores"),
 }
 
 DRESSES = {
@@ -74,6 +82,12 @@ def companions(sh):
     for name, suffix in [("paths", ""), ("nbest", "-1")]:
         sh.write(name, "".join(f"{key}{suffix}\n0 1 1 1 0.5,1\n1\n\n" for key in ("añ", "中")))
     sh.write("scores", "-1 -2\n")
+    sh.write("layer", "1 0\n0 1\n")
+    sh.write("tokens", FORMATS["tokens"][0])
+    sh.write("matrices", "".join(f"{key} [ -1 -2 -3; -3 -1 -2 ]\n" for key in ("añ", "中")))
+    (sh.folder / "graph").mkdir()
+    (sh.folder / "graph/spellings.int").symlink_to("../file")
+    sh.write("graph/words.txt", "<eps> 0\nañ 1\n")
     sh.write("transcripts", FORMATS["transcripts"][0])
 
 
@@ -105,4 +119,51 @@ def test_what_is_ambiguous_has_its_cause_named(sh, name):
     for content, cause in cases[: 4 if name == "table" else None]:
         sh.write("file", content)
         error = sh(f"if (set -e; {command.split(';')[0]}) 2>&1; then echo accepted; fi")
-        assert "file: " in error and re.search(cause, error) and "accepted" not in error, content
+        assert re.search("(file|spellings.int): ", error), content
+        assert re.search(cause, error) and "accepted" not in error, content
+
+
+SET_LOCALE = """
+#include <locale.h>
+#include <stdlib.h>
+__attribute__((constructor)) static void set_locale(void) {
+  if (!setlocale(LC_ALL, "") || *localeconv()->decimal_point != ',') abort();
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def german(tmp_path_factory):
+    """Shell commands that choose a locale with a decimal comma and letters of 8 bits."""
+    need("locales", Path("/usr/share/i18n/locales/de_DE").exists(), "install locales")
+    folder = tmp_path_factory.mktemp("locales")
+    subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", folder / "de_DE"], check=True)
+    return f"export LOCPATH={folder}; export LC_ALL=de_DE;"
+
+
+def test_a_decimal_comma_in_the_locale_changes_no_format(sh, german):
+    """The programs never call setlocale, so a preloaded file does, as a library's client may."""
+    sh("cc -shared -fPIC -x c - -o locale.so", stdin=SET_LOCALE)
+    calling = f"{german} export LD_PRELOAD=$PWD/locale.so;"
+    for name, (text, _) in FORMATS.items():
+        clean = read(sh, name, text)
+        assert read(sh, name, text, german) == clean, name
+        # These two the programs read, and not the library.
+        if name not in ("config", "nbest-costs"):
+            assert read(sh, name, text, calling) == clean, name
+    sh.write("file", FORMATS["said"][0])
+    sh.write("long", "0 1 1 1 1.25e-7\n1 0.12345678901234567\n")
+    writers = f"""
+        for format in ctm json; do {ALIGN} --output-format=$format file ark:matrices; done
+        {ALIGN} file ark:matrices grids/; cat grids/a*
+        fsa-print long; fsa-draw long; fsa-shortest-distance long; fsa-to-strings --costs long
+        fsa-nbest --write-text=- ark:paths; fsa-posteriors ark:paths"""
+    assert sh(f"set -e; {calling} {writers}") == sh(writers)
+
+
+def test_the_scripts_under_that_locale(sh, german, corpus):
+    commands = """set -e; rm -rf out
+        decode.sh --acoustic-scale 0.8 graph scp:scores.scp out
+        score.sh --word-penalties 0.5 graph refs.txt out; LC_ALL=C ls out; cat out/hyp.txt"""
+    assert sh(f"{german} {commands}") == sh(commands)
+    assert re.search(r"0\.\d\d he +0\.\d\d was", sh(f"{german} {ROOT}/scripts/demo.sh demo"))
