@@ -9,7 +9,8 @@ typedef struct {
   int32_t verbosity;
   double started;
   bool is_terminal;
-  double progress_shown; /* when, or 0 if no progress line is on the screen */
+  /* When, or 0 if no progress line is on the screen. ThreadSanitizer does not see flockfile. */
+  _Atomic double progress_shown;
 } console;
 
 /* The `user` of console_log. `key` is NULL where a message concerns no entry of a table. */
