@@ -11,6 +11,7 @@ static weft_status repeat(weft_context *ctx, const weft_fsa *in, weft_fsa **out,
 
 int main(int argc, char **argv) {
   weft_closure_options options = weft_closure_defaults();
+  options.may_overwrite = true;
   const cli_option table[] = {CLI_BOOL("plus", &options.plus, "At least one path, as + against *"),
                               CLI_ARC_MAP, CLI_END};
   return cli_map_fsas(argc, argv, usage, table, repeat, &options);

@@ -52,7 +52,8 @@ static weft_status relabel(cli_entry *entry, void *user) {
   OWNED weft_relabeling *output = NULL;
   TRY(choose_map(entry, user, WEFT_INPUT, &input));
   TRY(choose_map(entry, user, WEFT_OUTPUT, &output));
-  const weft_relabel_options options = {sizeof options, {input, output}};
+  const weft_relabel_options options = {
+      .size = sizeof options, .sides = {input, output}, .may_overwrite = true};
   return weft_relabel(entry->ctx, entry->in[0], &options, (weft_fsa **)&entry->out[0]);
 }
 

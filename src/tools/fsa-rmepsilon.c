@@ -16,6 +16,7 @@ typedef struct {
 static weft_status settle_options(cli_app *app, void *user) {
   settings *set = user;
   set->local.semiring = set->options.semiring;
+  set->local.may_overwrite = true;
   if (set->job.skips_queue && weft_context_device(cli_context(app)) == WEFT_DEVICE_CUDA) {
     weft_log(cli_context(app), WEFT_LOG_INFO, "--local has no GPU version, and runs on the CPU");
   }

@@ -89,7 +89,7 @@ TRIAL(rmsymbols) {
 TRIAL(relabel) {
   OWNED weft_relabeling *pairs = NULL;
   TRY(weft_relabeling_create(fresh, LABELS, 1, &pairs));
-  const weft_relabel_options options = {sizeof options, {pairs, pairs}};
+  const weft_relabel_options options = {sizeof options, {pairs, pairs}, false};
   return weft_relabel(fresh, in, &options, out);
 }
 

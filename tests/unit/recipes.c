@@ -74,7 +74,7 @@ START_TEST(local_removal_keeps_the_paths_and_never_grows) {
     OWNED weft_fsa *in = random_fsa(seed, shape);
     const bool is_log = seed % 3 == 0;
     const weft_rmepsilon_local_options options = {
-        sizeof options, is_log ? WEFT_SEMIRING_LOG : WEFT_SEMIRING_TROPICAL, seed % 3 == 1};
+        sizeof options, is_log ? WEFT_SEMIRING_LOG : WEFT_SEMIRING_TROPICAL, seed % 3 == 1, false};
     OWNED weft_fsa *before = NULL;
     OWNED weft_fsa *out = NULL;
     OWNED weft_fsa *connected = NULL;

@@ -1,6 +1,5 @@
 #include "algo/relabel.h"
 
-#include "algo/select.h"
 #include "base/threads.h"
 #include "fsa/relabeling.h"
 
@@ -13,29 +12,35 @@ typedef struct {
   atomic_bool has_unknown;
 } relabeler;
 
+/* A label that has no new one is complemented, for the message. */
+static inline int32_t new_label(const weft_relabeling *map, int32_t old) {
+  const int32_t label = map ? relabeled(map, old) : old;
+  return label == WEFT_NO_LABEL ? ~old : label;
+}
+
 static weft_status relabel_arcs(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   relabeler *work = data;
   int32_t signs = 0;
   for (weft_arc *arc = work->arcs + begin; arc < work->arcs + end; arc++) {
-    if (work->input) arc->ilabel = relabeled(work->input, arc->ilabel);
-    if (work->output) arc->olabel = relabeled(work->output, arc->olabel);
+    arc->ilabel = new_label(work->input, arc->ilabel);
+    arc->olabel = new_label(work->output, arc->olabel);
     signs |= arc->ilabel | arc->olabel;
   }
   if (signs < 0) atomic_store(&work->has_unknown, true);
   return WEFT_OK;
 }
 
-static weft_status name_unknown(weft_context *ctx, const weft_fsa *in, const weft_fsa *result,
+static weft_status name_unknown(weft_context *ctx, const weft_fsa *fsa,
                                 const weft_relabeling *const sides[2]) {
   int64_t arc = 0;
-  while ((result->arcs[arc].ilabel | result->arcs[arc].olabel) >= 0) {
+  while ((fsa->arcs[arc].ilabel | fsa->arcs[arc].olabel) >= 0) {
     arc++;
   }
-  const weft_side side = result->arcs[arc].ilabel < 0 ? WEFT_INPUT : WEFT_OUTPUT;
+  const weft_side side = fsa->arcs[arc].ilabel < 0 ? WEFT_INPUT : WEFT_OUTPUT;
   const char *which = side == WEFT_INPUT ? "input" : "output";
-  const int32_t state = fsa_arc_source(in, arc);
-  const int32_t label = arc_label(&in->arcs[arc], side);
+  const int32_t state = fsa_arc_source(fsa, arc);
+  const int32_t label = ~arc_label(&fsa->arcs[arc], side);
   const char *symbol = weft_symbols_name(sides[side]->from, label);
   if (!symbol) {
     return FAIL(ctx, WEFT_ERROR_INPUT, "state %d: the %s label %d is not in %s", state, which,
@@ -46,14 +51,9 @@ static weft_status name_unknown(weft_context *ctx, const weft_fsa *in, const wef
               state, which, symbol, weft_symbols_title(sides[side]->to));
 }
 
-weft_status algo_relabel(weft_context *ctx, const weft_fsa *in,
-                         const weft_relabeling *const sides[2], weft_fsa **out) {
-  OWNED weft_fsa *result = NULL;
-  TRY(select_all(ctx, in, &result));
-  relabeler work = {result->arcs, sides[WEFT_INPUT], sides[WEFT_OUTPUT], false};
-  TRY(parallel_for(ctx, result->num_arcs, ARCS_PER_TASK, relabel_arcs, &work));
-  if (atomic_load(&work.has_unknown)) return name_unknown(ctx, in, result, sides);
-  TRY(fsa_finish(ctx, result));
-  *out = weft_retain(result);
-  return WEFT_OK;
+weft_status algo_relabel_in_place(weft_context *ctx, weft_fsa *fsa,
+                                  const weft_relabeling *const sides[2]) {
+  relabeler work = {fsa->arcs, sides[WEFT_INPUT], sides[WEFT_OUTPUT], false};
+  TRY(parallel_for(ctx, fsa->num_arcs, ARCS_PER_TASK, relabel_arcs, &work));
+  return atomic_load(&work.has_unknown) ? name_unknown(ctx, fsa, sides) : fsa_finish(ctx, fsa);
 }

@@ -5,9 +5,9 @@
 #include "fsa/fsa.h"
 #include "weft/reshape.h"
 
-/* `sides` is by weft_side, and may hold NULL. Fails on the first label that has no new one. The
- * result has no columns and no symbols. */
-weft_status algo_relabel(weft_context *ctx, const weft_fsa *in,
-                         const weft_relabeling *const sides[2], weft_fsa **out);
+/* For an FSA that has no other holder. `sides` is by weft_side, and may hold NULL. Fails on the
+ * first label that has no new one, and the FSA is then fit only to be released. */
+weft_status algo_relabel_in_place(weft_context *ctx, weft_fsa *fsa,
+                                  const weft_relabeling *const sides[2]);
 
 #endif

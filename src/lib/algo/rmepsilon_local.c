@@ -19,7 +19,7 @@ typedef struct {
   bool is_log;
   bool stochastic_in_log;
   node *nodes;
-  VEC(weft_arc) pool;
+  VEC(weft_arc) pool; /* the FSA's arcs, and after them those of the states that have grown */
   int32_t state;      /* whose turn it is */
   VEC(weft_arc) arcs; /* its arcs, to which fused ones are appended */
 } removal;
@@ -124,7 +124,9 @@ static weft_status take_turn(removal *work) {
 
 static weft_status load(removal *work, const weft_fsa *in) {
   TRY(ALLOC(work->memory, work->nodes, in->num_states));
-  TRY(VEC_APPEND(work->memory, work->pool, in->arcs, in->num_arcs));
+  arena_adopt(work->memory, in->arcs);
+  work->pool.data = in->arcs;
+  work->pool.count = work->pool.capacity = in->num_arcs;
   for (int32_t state = 0; state < in->num_states; state++) {
     work->nodes[state] = (node){.first = in->offsets[state],
                                 .count = in->offsets[state + 1] - in->offsets[state],
@@ -137,44 +139,65 @@ static weft_status load(removal *work, const weft_fsa *in) {
   return WEFT_OK;
 }
 
-/* A state loses its ways out with its last way in, so those that have one are connected. */
-static weft_status collect(const removal *work, const weft_fsa *in, weft_fsa **out) {
-  int32_t num_states = 0;
-  int64_t num_arcs = 0;
-  for (node *each = work->nodes; each < work->nodes + in->num_states; each++) {
-    each->number = num_states;
-    num_states += each->ways_in > 0;
-    num_arcs += each->count;
-  }
-  OWNED weft_fsa *result = NULL;
-  TRY(fsa_allocate(work->memory->ctx, num_states, num_arcs, &result));
-  if (num_states > 0) result->start = work->nodes[in->start].number;
-  weft_arc *arc = result->arcs;
-  for (const node *each = work->nodes; each < work->nodes + in->num_states; each++) {
-    if (each->ways_in == 0) continue;
-    result->offsets[each->number] = arc - result->arcs;
-    result->finals[each->number] = each->final;
-    for (int64_t i = 0; i < each->count; i++, arc++) {
-      *arc = work->pool.data[each->first + i];
-      arc->next = work->nodes[arc->next].number;
-    }
-  }
-  TRY(fsa_finish(work->memory->ctx, result));
-  *out = weft_retain(result);
-  return WEFT_OK;
+static void move_arcs(const removal *work, node *owner, int64_t to) {
+  if (owner->first == to) return;
+  memmove(work->pool.data + to, work->pool.data + owner->first, owner->count * sizeof(weft_arc));
+  owner->first = to;
 }
 
-weft_status algo_rmepsilon_local(weft_context *ctx, const weft_fsa *in, bool is_log,
-                                 bool stochastic_in_log, weft_fsa **out) {
+/* Closes the gaps, and then opens those for the states that have grown, whose arcs lie beyond the
+ * result. Returns the number of arcs. */
+static int64_t line_up_arcs(const removal *work, const weft_fsa *in) {
+  int64_t num_arcs = 0;
+  int64_t place = 0;
+  for (node *each = work->nodes; each < work->nodes + in->num_states; each++) {
+    num_arcs += each->count;
+    if (each->first >= in->num_arcs) continue;
+    move_arcs(work, each, place);
+    place += each->count;
+  }
+  place = num_arcs;
+  for (int32_t state = in->num_states - 1; state >= 0; state--) {
+    place -= work->nodes[state].count;
+    move_arcs(work, &work->nodes[state], place);
+  }
+  return num_arcs;
+}
+
+/* A state loses its ways out with its last way in, so those that have one are connected. */
+static weft_status collect(const removal *work, weft_fsa *fsa) {
+  weft_context *ctx = work->memory->ctx;
+  fsa->num_arcs = line_up_arcs(work, fsa);
+  int32_t num_states = 0;
+  for (node *each = work->nodes; each < work->nodes + fsa->num_states; each++) {
+    if (each->ways_in == 0) continue;
+    each->number = num_states++;
+    fsa->offsets[each->number] = each->first;
+    fsa->finals[each->number] = each->final;
+  }
+  fsa->num_states = num_states;
+  fsa->offsets[num_states] = fsa->num_arcs;
+  if (num_states > 0) fsa->start = work->nodes[fsa->start].number;
+  fsa->arcs = work->pool.data;
+  TRY(RESIZE(object_arena(ctx, fsa), fsa->arcs, fsa->num_arcs));
+  for (weft_arc *arc = fsa->arcs; arc < fsa->arcs + fsa->num_arcs; arc++) {
+    arc->next = work->nodes[arc->next].number;
+  }
+  return fsa_finish(ctx, fsa);
+}
+
+weft_status algo_rmepsilon_local_in_place(weft_context *ctx, weft_fsa *fsa, bool is_log,
+                                          bool stochastic_in_log) {
   SCRATCH(memory, ctx);
   removal work = {.memory = &memory, .is_log = is_log, .stochastic_in_log = stochastic_in_log};
-  TRY(load(&work, in));
+  TRY(load(&work, fsa));
   int64_t ahead = 0;
-  for (; work.state < in->num_states; work.state++) {
-    for (; ahead < in->offsets[LESSER((int64_t)work.state + LOOKAHEAD, in->num_states)]; ahead++) {
-      prefetch(&work.nodes[in->arcs[ahead].next]);
+  for (; work.state < fsa->num_states; work.state++) {
+    for (; ahead < fsa->offsets[LESSER((int64_t)work.state + LOOKAHEAD, fsa->num_states)];
+         ahead++) {
+      prefetch(&work.nodes[work.pool.data[ahead].next]);
     }
     TRY(take_turn(&work));
   }
-  return collect(&work, in, out);
+  return collect(&work, fsa);
 }

@@ -12,8 +12,9 @@
 
 #include "fsa/fsa.h"
 
-/* `in` is connected, and so is the result, which has no symbol tables and the standard arc type. */
-weft_status algo_rmepsilon_local(weft_context *ctx, const weft_fsa *in, bool is_log,
-                                 bool stochastic_in_log, weft_fsa **out);
+/* The FSA is connected, and stays so. It has no columns and no other holder, and after a failure is
+ * fit only to be released. */
+weft_status algo_rmepsilon_local_in_place(weft_context *ctx, weft_fsa *fsa, bool is_log,
+                                          bool stochastic_in_log);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct {
   bool has_exits; /* a final state gets one more arc, with its final weight, to `exit` */
   int64_t exit;
   bool drops_finals;
-  int64_t *first_arcs; /* by block of states, in the result */
+  int64_t *arc_ends; /* by block of states, in the result */
   const weft_fsa *out;
 } part;
 
@@ -23,40 +23,46 @@ typedef struct {
   int count;
   bool has_new_start;
   bool accepts_empty_string; /* the new start is final */
+  int64_t num_states;        /* of the result */
+  int64_t num_arcs;
 } splice_plan;
 
 static weft_status place_blocks(arena *memory, part *piece, int64_t *num_arcs) {
   const weft_fsa *fsa = piece->fsa;
-  TRY(ALLOC(memory, piece->first_arcs, fsa->num_states / STATES_PER_BLOCK + 1));
+  TRY(ALLOC(memory, piece->arc_ends, fsa->num_states / STATES_PER_BLOCK + 1));
   for (int64_t begin = 0; begin < fsa->num_states; begin += STATES_PER_BLOCK) {
     const int64_t end = LESSER(begin + STATES_PER_BLOCK, fsa->num_states);
-    piece->first_arcs[begin / STATES_PER_BLOCK] = *num_arcs;
     *num_arcs += fsa->offsets[end] - fsa->offsets[begin];
     for (int64_t state = begin; piece->has_exits && state < end; state++) {
       *num_arcs += fsa->finals[state] != INFINITY;
     }
+    piece->arc_ends[begin / STATES_PER_BLOCK] = *num_arcs;
   }
   return WEFT_OK;
 }
 
-static weft_status copy_block(void *data, int64_t begin, int64_t end, int worker) {
+/* Backwards, and nothing moves to a lower place, so the result may overwrite the input. */
+static weft_status copy_states(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const part piece = *(const part *)data;
   const weft_fsa *in = piece.fsa;
   const weft_fsa *out = piece.out;
-  int64_t place = piece.first_arcs[begin / STATES_PER_BLOCK];
-  for (int64_t state = begin; state < end; state++) {
-    out->offsets[piece.first_state + state] = place;
-    out->finals[piece.first_state + state] = piece.drops_finals ? INFINITY : in->finals[state];
-    if (piece.map) piece.map->states[piece.first_state + state] = (int32_t)state;
-    for (int64_t index = in->offsets[state]; index < in->offsets[state + 1]; index++) {
-      if (piece.map) piece.map->arcs[place] = index;
-      out->arcs[place] = in->arcs[index];
-      out->arcs[place++].next += (int32_t)piece.first_state;
+  int64_t place = piece.arc_ends[(end - 1) / STATES_PER_BLOCK];
+  int64_t index = in->offsets[end];
+  for (int64_t state = end - 1; state >= begin; state--) {
+    const float final = in->finals[state];
+    if (piece.has_exits && final != INFINITY) {
+      out->arcs[--place] = (weft_arc){.cost = final, .next = (int32_t)piece.exit};
+      if (piece.map) piece.map->arcs[place] = in->num_arcs + state;
     }
-    if (!piece.has_exits || in->finals[state] == INFINITY) continue;
-    if (piece.map) piece.map->arcs[place] = in->num_arcs + state;
-    out->arcs[place++] = (weft_arc){.cost = in->finals[state], .next = (int32_t)piece.exit};
+    while (index > in->offsets[state]) {
+      out->arcs[--place] = in->arcs[--index];
+      out->arcs[place].next += (int32_t)piece.first_state;
+      if (piece.map) piece.map->arcs[place] = index;
+    }
+    out->offsets[piece.first_state + state] = place;
+    out->finals[piece.first_state + state] = piece.drops_finals ? INFINITY : final;
+    if (piece.map) piece.map->states[piece.first_state + state] = (int32_t)state;
   }
   return WEFT_OK;
 }
@@ -76,27 +82,31 @@ static void add_new_start(const splice_plan *plan, weft_fsa *result) {
   result->finals[0] = plan->accepts_empty_string ? 0 : INFINITY;
 }
 
-static weft_status splice(weft_context *ctx, splice_plan *plan, weft_fsa **out) {
-  SCRATCH(memory, ctx);
-  int64_t num_states = plan->has_new_start;
-  int64_t num_arcs = 0;
+static weft_status place_parts(arena *memory, splice_plan *plan) {
+  plan->num_states = plan->has_new_start;
   for (int i = 0; i < plan->count && plan->has_new_start; i++) {
-    num_arcs += plan->parts[i].fsa->start != WEFT_NO_STATE;
+    plan->num_arcs += plan->parts[i].fsa->start != WEFT_NO_STATE;
   }
   for (part *piece = plan->parts; piece < plan->parts + plan->count; piece++) {
-    piece->first_state = num_states;
-    num_states += piece->fsa->num_states;
-    TRY(place_blocks(&memory, piece, &num_arcs));
+    piece->first_state = plan->num_states;
+    plan->num_states += piece->fsa->num_states;
+    TRY(place_blocks(memory, piece, &plan->num_arcs));
   }
+  return check_state_count(memory->ctx, plan->num_states);
+}
+
+static weft_status splice(weft_context *ctx, splice_plan *plan, weft_fsa **out) {
+  SCRATCH(memory, ctx);
+  TRY(place_parts(&memory, plan));
   OWNED weft_fsa *result = NULL;
-  TRY(fsa_allocate(ctx, num_states, num_arcs, &result));
-  fault_in(ctx, result->arcs, num_arcs * (int64_t)sizeof *result->arcs);
+  TRY(fsa_allocate(ctx, plan->num_states, plan->num_arcs, &result));
+  fault_in(ctx, result->arcs, plan->num_arcs * (int64_t)sizeof *result->arcs);
   result->start = start_of(&plan->parts[0]);
   if (plan->has_new_start) add_new_start(plan, result);
   for (part *piece = plan->parts; piece < plan->parts + plan->count; piece++) {
     piece->out = result;
     TRY(clear_map(piece->map, result));
-    TRY(parallel_for(ctx, piece->fsa->num_states, STATES_PER_BLOCK, copy_block, piece));
+    TRY(parallel_for(ctx, piece->fsa->num_states, STATES_PER_BLOCK, copy_states, piece));
   }
   TRY(fsa_finish(ctx, result));
   *out = weft_retain(result);
@@ -123,13 +133,33 @@ weft_status algo_concat(weft_context *ctx, const weft_fsa *a, const weft_fsa *b,
   return splice(ctx, &plan, out);
 }
 
-weft_status algo_closure(weft_context *ctx, const weft_fsa *in, bool plus, arc_map *map,
-                         weft_fsa **out) {
+static splice_plan plan_closure(const weft_fsa *in, bool plus, arc_map *map) {
   const part only = {.fsa = in,
                      .map = map,
                      .has_exits = in->start != WEFT_NO_STATE,
                      .exit = (int64_t)!plus + in->start};
-  splice_plan plan = {
+  return (splice_plan){
       .parts = {only}, .count = 1, .has_new_start = !plus, .accepts_empty_string = true};
+}
+
+weft_status algo_closure(weft_context *ctx, const weft_fsa *in, bool plus, arc_map *map,
+                         weft_fsa **out) {
+  splice_plan plan = plan_closure(in, plus, map);
   return splice(ctx, &plan, out);
+}
+
+weft_status algo_closure_in_place(weft_context *ctx, weft_fsa *fsa, bool plus) {
+  SCRATCH(scratch, ctx);
+  splice_plan plan = plan_closure(fsa, plus, NULL);
+  TRY(place_parts(&scratch, &plan));
+  arena *memory = object_arena(ctx, fsa);
+  TRY(RESIZE(memory, fsa->offsets, plan.num_states + 1));
+  TRY(RESIZE(memory, fsa->arcs, plan.num_arcs));
+  TRY(RESIZE(memory, fsa->finals, plan.num_states));
+  plan.parts[0].out = fsa;
+  if (fsa->num_states > 0) TRY(copy_states(plan.parts, 0, fsa->num_states, 0));
+  if (plan.has_new_start) add_new_start(&plan, fsa);
+  fsa->num_states = (int32_t)plan.num_states;
+  fsa->num_arcs = fsa->offsets[plan.num_states] = plan.num_arcs;
+  return fsa_finish(ctx, fsa);
 }

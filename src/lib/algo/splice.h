@@ -13,5 +13,7 @@ weft_status algo_concat(weft_context *ctx, const weft_fsa *a, const weft_fsa *b,
                         weft_fsa **out);
 weft_status algo_closure(weft_context *ctx, const weft_fsa *in, bool plus, arc_map *map,
                          weft_fsa **out);
+/* On one thread, for an FSA that has no columns and no other holder. */
+weft_status algo_closure_in_place(weft_context *ctx, weft_fsa *fsa, bool plus);
 
 #endif

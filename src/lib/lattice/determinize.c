@@ -60,7 +60,7 @@ static weft_status keep_best_path(weft_context *ctx, const weft_fsa *sorted,
   operation_options search = {.best_path = weft_best_path_defaults()};
   search.best_path.scales = options.scales;
   OWNED weft_fsa *path = NULL;
-  TRY(run_on_cpu(ctx, &best_path_operation, &(request){&search, {sorted}}, &path));
+  TRY(run_on_cpu(ctx, &best_path_operation, &(request){.options = &search, .in = {sorted}}, &path));
   options.beam = 0;
   options.max_bytes = INT64_MAX;
   return narrow_to_fit(ctx, path, &options, out);

@@ -1,4 +1,3 @@
-#include "algo/select.h"
 #include "ops/carry.h"
 
 static weft_status check_track(weft_context *ctx, int track) {
@@ -12,10 +11,8 @@ weft_status weft_track_arcs(weft_context *ctx, const weft_fsa *in, int track, we
     return FAIL(ctx, WEFT_ERROR_LIMIT,
                 "an arc map holds 32-bit indexes, too few for %" PRId64 " arcs", in->num_arcs);
   }
-  OWNED weft_fsa *copy = NULL;
   OWNED weft_fsa *tracked = NULL;
-  TRY(select_all(ctx, in, &copy));
-  TRY(carry_over(ctx, copy, in, NULL, &tracked));
+  TRY(fsa_to_change(ctx, in, false, &tracked));
   TRY(RESIZE(object_arena(ctx, tracked), tracked->origins[track], in->num_arcs));
   for (int32_t arc = 0; arc < in->num_arcs; arc++) {
     tracked->origins[track][arc] = arc;

@@ -26,7 +26,16 @@ weft_status arcsort_on_cpu(weft_context *ctx, const weft_fsa *in, weft_side side
 }
 
 static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {
-  return arcsort_on_cpu(ctx, asked->in[0], asked->options->arcsort.side, out);
+  const weft_fsa *in = asked->in[0];
+  const weft_side side = asked->options->arcsort.side;
+  if (!is_spare(in, asked->may_overwrite) || fsa_has_columns(in) || fsa_is_sorted(in, side)) {
+    return arcsort_on_cpu(ctx, in, side, out);
+  }
+  const double started = clock_seconds();
+  TRY(algo_arcsort_in_place(ctx, (weft_fsa *)in, side));
+  report_phase(ctx, "arcsort", started);
+  *out = weft_retain(in);
+  return WEFT_OK;
 }
 
 static weft_status on_gpu(weft_context *ctx, gpu_batch *batch) {

@@ -1,5 +1,7 @@
 #include "ops/carry.h"
 
+#include "algo/select.h"
+
 weft_status carry_over(weft_context *ctx, weft_fsa *result, const weft_fsa *in, const arc_map *map,
                        weft_fsa **out) {
   if (result != in) {
@@ -8,6 +10,17 @@ weft_status carry_over(weft_context *ctx, weft_fsa *result, const weft_fsa *in, 
   }
   *out = weft_retain(result);
   return WEFT_OK;
+}
+
+weft_status fsa_to_change(weft_context *ctx, const weft_fsa *in, bool may_overwrite,
+                          weft_fsa **out) {
+  if (is_spare(in, may_overwrite)) {
+    *out = weft_retain(in);
+    return WEFT_OK;
+  }
+  OWNED weft_fsa *copy = NULL;
+  TRY(select_all(ctx, in, &copy));
+  return carry_over(ctx, copy, in, NULL, out);
 }
 
 void warn_if_no_path(weft_context *ctx, const weft_fsa *in, const weft_fsa *result) {

@@ -57,7 +57,7 @@ static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **ou
   arc_map *needed[2] = {map_if_needed(left, &maps[0]), map_if_needed(right, &maps[1])};
   TRY(algo_compose_with(ctx, left, right, &asked->options->compose, needed, &result));
   report_phase(ctx, "compose", started);
-  const request sorted = {asked->options, {left, right}};
+  const request sorted = {.options = asked->options, .in = {left, right}};
   TRY(complete(ctx, &sorted, maps, result));
   *out = weft_retain(result);
   return WEFT_OK;

@@ -1,7 +1,6 @@
 #include "algo/map.h"
 
 #include "algo/distance.h"
-#include "algo/select.h"
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/option_checks.h"
@@ -28,10 +27,8 @@ weft_status weft_map(weft_context *ctx, const weft_fsa *in, const weft_map_optio
   TAKE_OPTIONS(options, given);
   TRY(check(ctx, in, &options));
   const double started = clock_seconds();
-  OWNED weft_fsa *plain = NULL;
   OWNED weft_fsa *result = NULL;
-  TRY(select_all(ctx, in, &plain));
-  TRY(carry_over(ctx, plain, in, NULL, &result));
+  TRY(fsa_to_change(ctx, in, false, &result));
   TRY(algo_map_in_place(ctx, result, &options));
   report_phase(ctx, "map", started);
   *out = weft_retain(result);

@@ -67,7 +67,7 @@ weft_status run_operation(weft_context *ctx, const operation *op, const weft_fsa
                           const weft_fsa *right, const void *options, void *out) {
   operation_options taken;
   TRY(op->take_options(ctx, options, &taken));
-  const request asked = {&taken, {in, right}};
+  const request asked = {.options = &taken, .in = {in, right}};
   if (op->check) TRY(op->check(ctx, &asked));
   return run_request(ctx, op, &asked, out);
 }

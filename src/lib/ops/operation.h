@@ -32,6 +32,7 @@ typedef union {
 typedef struct {
   const operation_options *options;
   const weft_fsa *in[2]; /* only a composition has a second */
+  bool may_overwrite;    /* the first input, on the CPU, if nothing else holds it */
 } request;
 
 /* Requests whose inputs have the same arc types, and are on the GPU. */

@@ -237,7 +237,7 @@ weft_status weft_queue_submit(weft_context *ctx, weft_queue *queue, const weft_f
   if (op->has_two_inputs != (right != NULL)) {
     return FAIL(ctx, WEFT_ERROR_ARGUMENT, "a composition takes two inputs, and all else one");
   }
-  const request asked = {&queue->options, {in, right}};
+  const request asked = {.options = &queue->options, .in = {in, right}};
   if (op->check) TRY(op->check(ctx, &asked));
   if (queue->num_slots == 0) return ticket_create(ctx, &asked, out);
   OWNED weft_ticket *ticket = NULL;
@@ -262,7 +262,10 @@ weft_status queue_await(weft_context *ctx, weft_queue *queue, const weft_ticket 
 weft_status weft_queue_wait(weft_context *ctx, weft_queue *queue, weft_ticket *ticket, void *out) {
   if (ticket->is_claimed) return FAIL(ctx, WEFT_ERROR_ARGUMENT, "a ticket is waited for only once");
   ticket->is_claimed = true;
-  if (queue->num_slots == 0) return run_request(ctx, queue->op, &ticket->asked, out);
+  if (queue->num_slots == 0) {
+    ticket->asked.may_overwrite = true;
+    return run_request(ctx, queue->op, &ticket->asked, out);
+  }
   for (;;) {
     TRY(queue_await(ctx, queue, ticket));
     TRY(ticket_redeem(ctx, queue->op, ticket, out));

@@ -52,7 +52,12 @@ weft_status weft_closure(weft_context *ctx, const weft_fsa *in, const weft_closu
   SCRATCH(memory, ctx);
   arc_map map = {.memory = &memory};
   OWNED weft_fsa *result = NULL;
-  TRY(algo_closure(ctx, in, options.plus, map_if_needed(in, &map), &result));
+  if (is_spare(in, options.may_overwrite) && !fsa_has_columns(in)) {
+    result = weft_retain(in);
+    TRY(algo_closure_in_place(ctx, result, options.plus));
+  } else {
+    TRY(algo_closure(ctx, in, options.plus, map_if_needed(in, &map), &result));
+  }
   report_phase(ctx, "closure", started);
   return carry_over(ctx, result, in, &map, out);
 }

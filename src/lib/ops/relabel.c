@@ -18,15 +18,16 @@ weft_status weft_relabel(weft_context *ctx, const weft_fsa *in, const weft_relab
   if (is_compact && !sides[WEFT_OUTPUT]) sides[WEFT_OUTPUT] = sides[WEFT_INPUT];
   const double started = clock_seconds();
   OWNED weft_fsa *result = NULL;
-  TRY(algo_relabel(ctx, in, sides, &result));
+  TRY(fsa_to_change(ctx, in, options.may_overwrite, &result));
+  TRY(algo_relabel_in_place(ctx, result, sides));
   report_phase(ctx, "relabel", started);
   if (is_compact && !(result->properties & WEFT_ACCEPTOR)) {
     return FAIL(ctx, WEFT_ERROR_INPUT,
                 "an arc of a compact lattice has one label, but the two sides give it different "
                 "ones; relabel one side only");
   }
-  TRY(carry_over(ctx, result, in, NULL, out));
   fsa_set_symbols(result, new_symbols(in->symbols[WEFT_INPUT], sides[WEFT_INPUT]),
                   new_symbols(in->symbols[WEFT_OUTPUT], sides[WEFT_OUTPUT]));
+  *out = weft_retain(result);
   return WEFT_OK;
 }

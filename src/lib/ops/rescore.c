@@ -109,7 +109,7 @@ static weft_status after_gpu(weft_context *ctx, const request *asked, const arc_
                              weft_fsa *result) {
   OWNED weft_fsa *in = NULL;
   TRY(sort_input(ctx, asked, &in));
-  return carry_from_gpu(ctx, &(request){asked->options, {in, NULL}}, maps, result);
+  return carry_from_gpu(ctx, &(request){.options = asked->options, .in = {in}}, maps, result);
 }
 
 const operation rescore_operation = {.take_options = take,

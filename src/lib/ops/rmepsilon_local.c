@@ -1,7 +1,9 @@
 #include "algo/rmepsilon_local.h"
 
 #include "algo/connect.h"
+#include "algo/select.h"
 #include "base/context.h"
+#include "ops/carry.h"
 #include "ops/merging.h"
 #include "weft/recipes.h"
 
@@ -12,10 +14,15 @@ weft_status weft_rmepsilon_local(weft_context *ctx, const weft_fsa *in,
   TRY(refuse_lattice(ctx, in, "remove epsilons locally from"));
   const double started = clock_seconds();
   const bool is_log = fsa_sums_in_log(in, options.semiring);
+  const bool overwrites = is_spare(in, options.may_overwrite) && !fsa_has_columns(in);
   OWNED weft_fsa *connected = NULL;
+  OWNED weft_fsa *copy = NULL;
   TRY(algo_connect(ctx, in, NULL, &connected));
-  TRY(algo_rmepsilon_local(ctx, connected, is_log, is_log || options.stochastic_in_log, out));
+  if (connected == in && !overwrites) TRY(select_all(ctx, in, &copy));
+  weft_fsa *result = copy ? copy : connected;
+  TRY(algo_rmepsilon_local_in_place(ctx, result, is_log, is_log || options.stochastic_in_log));
   report_phase(ctx, "rmepsilon_local", started);
-  inherit_from(ctx, *out, in);
+  inherit_from(ctx, result, in);
+  *out = weft_retain(result);
   return WEFT_OK;
 }

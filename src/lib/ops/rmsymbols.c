@@ -24,15 +24,14 @@ static bool removes_arcs(const request *asked) {
 }
 
 static weft_status on_cpu(weft_context *ctx, const request *asked, weft_fsa **out) {
-  const weft_fsa *in = asked->in[0];
   const double started = clock_seconds();
   OWNED weft_fsa *result = NULL;
-  TRY(algo_rmsymbols(ctx, in, &asked->options->rmsymbols, &result));
+  TRY(fsa_to_change(ctx, asked->in[0], asked->may_overwrite, &result));
+  TRY(algo_rmsymbols_in_place(ctx, result, &asked->options->rmsymbols));
   report_phase(ctx, "rmsymbols", started);
-  if (!removes_arcs(asked)) return carry_over(ctx, result, in, NULL, out);
-  OWNED weft_fsa *unconnected = NULL;
-  TRY(carry_over(ctx, result, in, NULL, &unconnected));
-  return weft_connect(ctx, unconnected, NULL, out);
+  if (removes_arcs(asked)) return weft_connect(ctx, result, NULL, out);
+  *out = weft_retain(result);
+  return WEFT_OK;
 }
 
 static weft_status on_gpu(weft_context *ctx, gpu_batch *batch) {

@@ -1,6 +1,5 @@
 #include "algo/sides.h"
 
-#include "algo/select.h"
 #include "base/context.h"
 #include "ops/carry.h"
 #include "ops/option_checks.h"
@@ -14,15 +13,11 @@ static weft_status choose_sides(weft_context *ctx, const weft_fsa *in, weft_side
   }
   const double started = clock_seconds();
   OWNED weft_fsa *result = NULL;
-  if (may_overwrite && atomic_load(&in->base.references) == 1) {
-    result = weft_retain(in);
-  } else {
-    TRY(select_all(ctx, in, &result));
-  }
+  TRY(fsa_to_change(ctx, in, may_overwrite, &result));
   TRY(algo_choose_sides(ctx, result, input, output));
   report_phase(ctx, input == output ? "project" : "invert", started);
-  TRY(carry_over(ctx, result, in, NULL, out));
   fsa_set_symbols(result, in->symbols[input], in->symbols[output]);
+  *out = weft_retain(result);
   return WEFT_OK;
 }
 

@@ -15,7 +15,8 @@ static void close_ticket(void *self) {
 
 weft_status ticket_create(weft_context *ctx, const request *asked, weft_ticket **out) {
   TRY(OBJECT_CREATE(ctx, *out, close_ticket));
-  (*out)->asked = (request){asked->options, {weft_retain(asked->in[0]), weft_retain(asked->in[1])}};
+  (*out)->asked = (request){.options = asked->options,
+                            .in = {weft_retain(asked->in[0]), weft_retain(asked->in[1])}};
   return WEFT_OK;
 }
 

@@ -31,7 +31,8 @@ typedef struct weft_ticket weft_ticket;
  * must outlive the queue. */
 WEFT_API weft_status weft_queue_create(weft_context *ctx, weft_operation kind, const void *options,
                                        weft_queue **out);
-/* Retains the inputs, and does not wait. `right` is NULL but for a composition. */
+/* Retains the inputs, and does not wait. `right` is NULL but for a composition. Releasing `in`
+ * before the wait lets some operations reuse its memory. */
 WEFT_API weft_status weft_queue_submit(weft_context *ctx, weft_queue *queue, const weft_fsa *in,
                                        const weft_fsa *right, weft_ticket **out);
 /* At most once for each ticket, in any order. The GPUs begin at the first wait.

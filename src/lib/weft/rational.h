@@ -64,11 +64,12 @@ WEFT_API weft_status weft_concat(weft_context *ctx, const weft_fsa *a, const wef
 
 typedef struct {
   size_t size;
-  bool plus; /* at least one */
+  bool plus;          /* at least one */
+  bool may_overwrite; /* as in weft_invert_options */
 } weft_closure_options;
 
 static inline weft_closure_options weft_closure_defaults(void) {
-  const weft_closure_options defaults = {sizeof defaults, false};
+  const weft_closure_options defaults = {sizeof defaults, false, false};
   return defaults;
 }
 

@@ -8,10 +8,11 @@ typedef struct {
   size_t size;
   weft_semiring semiring; /* in which the result is equivalent */
   bool stochastic_in_log; /* keep each state's sum in the log semiring, even if that is tropical */
+  bool may_overwrite;     /* as in weft_invert_options */
 } weft_rmepsilon_local_options;
 
 static inline weft_rmepsilon_local_options weft_rmepsilon_local_defaults(void) {
-  const weft_rmepsilon_local_options defaults = {sizeof defaults, WEFT_SEMIRING_AUTO, true};
+  const weft_rmepsilon_local_options defaults = {sizeof defaults, WEFT_SEMIRING_AUTO, true, false};
   return defaults;
 }
 

@@ -98,10 +98,11 @@ WEFT_API weft_status weft_relabeling_between(weft_context *ctx, const weft_symbo
 typedef struct {
   size_t size;
   const weft_relabeling *sides[2]; /* by weft_side; NULL leaves that side alone */
+  bool may_overwrite;              /* as in weft_invert_options */
 } weft_relabel_options;
 
 static inline weft_relabel_options weft_relabel_defaults(void) {
-  const weft_relabel_options defaults = {sizeof defaults, {NULL, NULL}};
+  const weft_relabel_options defaults = {sizeof defaults, {NULL, NULL}, false};
   return defaults;
 }
 

@@ -42,12 +42,14 @@ static weft_status process(cli_entry *entry, void *user) {
   const batched_job *batched = user;
   if (!batched->queue) return batched->own->process(entry, batched->options);
   if (!entry->held) TRY(submit(entry, user));
+  if (batched->job.outputs[0].type == WEFT_TYPE_FSA) {
+    /* The result may then take the input's memory. */
+    weft_release(entry->in[batched->port]);
+    entry->in[batched->port] = NULL;
+    return weft_queue_wait(entry->ctx, batched->queue, entry->held, &entry->out[0]);
+  }
   void *result;
   TRY(weft_queue_wait(entry->ctx, batched->queue, entry->held, &result));
-  if (batched->job.outputs[0].type == WEFT_TYPE_FSA) {
-    entry->out[0] = result;
-    return WEFT_OK;
-  }
   weft_release(entry->held);
   entry->held = result;
   return batched->own->process(entry, batched->options);
