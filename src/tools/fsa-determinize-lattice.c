@@ -12,7 +12,7 @@ static weft_status determinize(cli_entry *entry, void *options) {
 }
 
 int main(int argc, char **argv) {
-  weft_lattice_options options = weft_determinize_lattice_defaults();
+  weft_determinize_lattice_options options = weft_determinize_lattice_defaults();
   const cli_option table[] = {
       CLI_FLOAT("beam", &options.beam, "Keep word sequences whose cost is within this of the best"),
       CLI_SCALES(&options.scales),

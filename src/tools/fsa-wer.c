@@ -11,7 +11,7 @@ static const char usage[] =
     "       fsa-best-path --words=words.txt ark:1.lats ark,t:- | fsa-wer --mode=all ref.txt\n";
 
 typedef struct {
-  weft_score_options score;
+  weft_wer_options wer;
   bool json;
 } settings;
 
@@ -32,7 +32,7 @@ static weft_status run(cli_app *app, void *user) {
   const settings *chosen = user;
   weft_context *ctx = cli_context(app);
   weft_error_counts counts = {.size = sizeof counts};
-  TRY(weft_score(ctx, cli_argument(app, 0), cli_argument(app, 1), &chosen->score, &counts));
+  TRY(weft_wer(ctx, cli_argument(app, 0), cli_argument(app, 1), &chosen->wer, &counts));
   OWNED weft_text *text = NULL;
   TRY(weft_text_create(ctx, &text));
   TRY(format(ctx, &counts, chosen->json, text));
@@ -40,9 +40,9 @@ static weft_status run(cli_app *app, void *user) {
 }
 
 int main(int argc, char **argv) {
-  settings chosen = {weft_score_defaults(), false};
+  settings chosen = {weft_wer_defaults(), false};
   const cli_option options[] = {
-      CLI_CHOICE("mode", &chosen.score.mode, "strict|present|all",
+      CLI_CHOICE("mode", &chosen.wer.mode, "strict|present|all",
                  "A key without a hypothesis is an error, is left out, or is scored as empty"),
       CLI_BOOL("json", &chosen.json, "Print one JSON object; rates are in percent"), CLI_END};
   const cli_program program = {

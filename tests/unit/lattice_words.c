@@ -111,7 +111,7 @@ START_TEST(each_word_sequence_keeps_its_best_path) {
   const weft_scales scales[] = {{1, 1}, {1, 0.125F}, {0, 1}, {2, 0}, {-1, 0.5F}};
   const uint32_t promised = WEFT_TOP_SORTED | WEFT_ILABEL_SORTED | WEFT_NO_EPSILONS | WEFT_ACCEPTOR;
   for (int seed = 0; seed < 3 * CASES; seed++) {
-    weft_lattice_options options = weft_determinize_lattice_defaults();
+    weft_determinize_lattice_options options = weft_determinize_lattice_defaults();
     options.beam = beams[seed % 4];
     options.scales = scales[seed % 5];
     OWNED weft_fsa *in = random_lattice(seed);
@@ -170,7 +170,7 @@ START_TEST(a_memory_limit_narrows_the_beam) {
   int narrowed = 0;
   int best_alone = 0;
   for (int seed = 0; seed < CASES; seed++) {
-    weft_lattice_options options = weft_determinize_lattice_defaults();
+    weft_determinize_lattice_options options = weft_determinize_lattice_defaults();
     options.beam = INFINITY;
     options.max_bytes = 300 + 300 * (seed % 10);
     OWNED weft_fsa *in = random_lattice(seed);

@@ -57,7 +57,7 @@ static weft_status find_unknown(weft_context *ctx, weft_speller *speller, const 
 }
 
 static weft_status choose_letters_or_tokens(weft_context *ctx, weft_speller *speller,
-                                            weft_spelling spelling) {
+                                            weft_spelling_mode spelling) {
   if (spelling != WEFT_SPELLING_TOKENS) vocabulary_find_separator(ctx, &speller->vocab);
   const bool has_separator = speller->vocab.shape.separator != WEFT_EPSILON;
   speller->by_letters =

@@ -199,7 +199,8 @@ static weft_status build_edge(word_sweep *work, weft_builder *builder, const wor
 }
 
 weft_status determinize_words(const distance_plan *plan, const double *backward,
-                              const weft_lattice_options *options, double *widest, weft_fsa **out) {
+                              const weft_determinize_lattice_options *options, double *widest,
+                              weft_fsa **out) {
   weft_context *ctx = plan->memory->ctx;
   SCRATCH(memory, ctx);
   const double best = backward[plan->fsa->start];

@@ -15,6 +15,7 @@
 /* The FSA is top-sorted and has a path. Past `max_bytes` this fails with WEFT_ERROR_LIMIT, perhaps
  * without a message. `*widest` is the most by which an arc that was kept lay behind the best. */
 weft_status determinize_words(const distance_plan *plan, const double *backward,
-                              const weft_lattice_options *options, double *widest, weft_fsa **out);
+                              const weft_determinize_lattice_options *options, double *widest,
+                              weft_fsa **out);
 
 #endif

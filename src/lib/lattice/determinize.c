@@ -11,7 +11,8 @@ enum { SHARES_OF_BUDGET = 8 };
 #define NARROWING 0.75
 #define ONLY_THE_BEST_PATH (-1.0F)
 
-static weft_status check_options(weft_context *ctx, const weft_lattice_options *options) {
+static weft_status check_options(weft_context *ctx,
+                                 const weft_determinize_lattice_options *options) {
   if (!(options->beam >= 0)) {
     return FAIL(ctx, WEFT_ERROR_ARGUMENT, "--beam is %g; expected 0 or more", options->beam);
   }
@@ -36,7 +37,7 @@ static weft_status create_empty(weft_context *ctx, weft_fsa **out) {
 
 /* Leaves the beam that was used in the options. If none fits, there is no result. */
 static weft_status narrow_to_fit(weft_context *ctx, const weft_fsa *sorted,
-                                 weft_lattice_options *options, weft_fsa **out) {
+                                 weft_determinize_lattice_options *options, weft_fsa **out) {
   SCRATCH(memory, ctx);
   distance_plan plan;
   double *backward;
@@ -56,7 +57,7 @@ static weft_status narrow_to_fit(weft_context *ctx, const weft_fsa *sorted,
 
 /* For so many ties that not even a beam of 0 fits. A chain takes no more memory than the input. */
 static weft_status keep_best_path(weft_context *ctx, const weft_fsa *sorted,
-                                  weft_lattice_options options, weft_fsa **out) {
+                                  weft_determinize_lattice_options options, weft_fsa **out) {
   operation_options search = {.best_path = weft_best_path_defaults()};
   search.best_path.scales = options.scales;
   OWNED weft_fsa *path = NULL;
@@ -67,9 +68,9 @@ static weft_status keep_best_path(weft_context *ctx, const weft_fsa *sorted,
 }
 
 weft_status weft_determinize_lattice(weft_context *ctx, const weft_fsa *in,
-                                     const weft_lattice_options *given, float *beam_used,
-                                     weft_fsa **out) {
-  weft_lattice_options options = weft_determinize_lattice_defaults();
+                                     const weft_determinize_lattice_options *given,
+                                     float *beam_used, weft_fsa **out) {
+  weft_determinize_lattice_options options = weft_determinize_lattice_defaults();
   TAKE_OPTIONS(options, given);
   TRY(check_options(ctx, &options));
   const int64_t share = weft_context_max_memory(ctx) / SHARES_OF_BUDGET;

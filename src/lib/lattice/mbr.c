@@ -28,7 +28,7 @@ static weft_status choose_lattice(weft_context *ctx, const weft_fsa *in,
     *out = weft_retain(in);
     return WEFT_OK;
   }
-  weft_lattice_options by_words = weft_determinize_lattice_defaults();
+  weft_determinize_lattice_options by_words = weft_determinize_lattice_defaults();
   by_words.scales = options->scales;
   by_words.beam = options->beam;
   by_words.max_bytes = options->max_bytes;

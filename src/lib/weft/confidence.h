@@ -16,11 +16,11 @@ typedef struct {
    * sequence within `beam`. False: all paths count, however many have the same words. */
   bool determinize;
   float beam;
-  int64_t max_bytes; /* as in weft_lattice_options */
+  int64_t max_bytes; /* as in weft_determinize_lattice_options */
 } weft_mbr_options;
 
 static inline weft_mbr_options weft_mbr_defaults(void) {
-  const weft_lattice_options usual = weft_determinize_lattice_defaults();
+  const weft_determinize_lattice_options usual = weft_determinize_lattice_defaults();
   const weft_mbr_options defaults = {sizeof defaults, {1, 1},         true, true,
                                      usual.beam,      usual.max_bytes};
   return defaults;

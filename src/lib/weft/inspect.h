@@ -63,24 +63,24 @@ WEFT_API weft_status weft_count_errors(weft_context *ctx, const weft_tokens *ref
 
 /* What becomes of a reference without a hypothesis. */
 typedef enum {
-  WEFT_SCORE_STRICT,  /* an error */
-  WEFT_SCORE_PRESENT, /* left out */
-  WEFT_SCORE_ALL      /* scored against no words */
-} weft_score_mode;
+  WEFT_WER_STRICT,  /* an error */
+  WEFT_WER_PRESENT, /* left out */
+  WEFT_WER_ALL      /* scored against no words */
+} weft_wer_mode;
 
 typedef struct {
   size_t size;
-  weft_score_mode mode;
-} weft_score_options;
+  weft_wer_mode mode;
+} weft_wer_options;
 
-static inline weft_score_options weft_score_defaults(void) {
-  const weft_score_options defaults = {sizeof defaults, WEFT_SCORE_STRICT};
+static inline weft_wer_options weft_wer_defaults(void) {
+  const weft_wer_options defaults = {sizeof defaults, WEFT_WER_STRICT};
   return defaults;
 }
 
 /* Scores two tables of transcripts, whose keys may come in any order. A plain name stands for an
  * archive. A key that only one table has is counted and logged; a repeated key is an error. */
-WEFT_API weft_status weft_score(weft_context *ctx, const char *references, const char *hypotheses,
-                                const weft_score_options *options, weft_error_counts *counts);
+WEFT_API weft_status weft_wer(weft_context *ctx, const char *references, const char *hypotheses,
+                              const weft_wer_options *options, weft_error_counts *counts);
 
 #endif

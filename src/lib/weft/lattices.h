@@ -13,10 +13,10 @@ typedef struct {
   /* The beam narrows until the work fits in this, and in an eighth of the context's budget. With 0,
    * only the budget counts. */
   int64_t max_bytes;
-} weft_lattice_options;
+} weft_determinize_lattice_options;
 
-static inline weft_lattice_options weft_determinize_lattice_defaults(void) {
-  const weft_lattice_options defaults = {
+static inline weft_determinize_lattice_options weft_determinize_lattice_defaults(void) {
+  const weft_determinize_lattice_options defaults = {
       sizeof defaults, 10, {1, 1}, WEFT_DEFAULT_DELTA, 128 << 20};
   return defaults;
 }
@@ -28,8 +28,8 @@ static inline weft_lattice_options weft_determinize_lattice_defaults(void) {
  * `*beam_used` is less than the beam if that had to narrow, and -1 if nothing fits but one best
  * path. If `beam_used` is NULL, a warning says so instead. */
 WEFT_API weft_status weft_determinize_lattice(weft_context *ctx, const weft_fsa *in,
-                                              const weft_lattice_options *options, float *beam_used,
-                                              weft_fsa **out);
+                                              const weft_determinize_lattice_options *options,
+                                              float *beam_used, weft_fsa **out);
 
 typedef struct {
   size_t size;

@@ -15,12 +15,12 @@ typedef enum {
   WEFT_SPELLING_AUTO,    /* letters if there is a word separator, else tokens */
   WEFT_SPELLING_LETTERS, /* words, a token a character */
   WEFT_SPELLING_TOKENS
-} weft_spelling;
+} weft_spelling_mode;
 
 typedef struct {
   size_t size;
   const weft_lexicon_options *lexicon;
-  weft_spelling spelling;
+  weft_spelling_mode spelling;
   const char *blank; /* these three as in weft_make_graph_options */
   int32_t blank_column;
   bool find_separator;

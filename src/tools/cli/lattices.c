@@ -3,7 +3,8 @@
 #include <stdio.h>
 
 weft_status cli_determinize_lattice(const cli_entry *entry, const weft_fsa *in,
-                                    const weft_lattice_options *options, weft_fsa **out) {
+                                    const weft_determinize_lattice_options *options,
+                                    weft_fsa **out) {
   float beam;
   TRY(weft_determinize_lattice(entry->ctx, in, options, &beam, out));
   if (beam == options->beam) return WEFT_OK;

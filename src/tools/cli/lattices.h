@@ -11,6 +11,7 @@
 
 /* Warns, and flags the key as "narrowed" in the report, if the beam had to narrow. */
 weft_status cli_determinize_lattice(const cli_entry *entry, const weft_fsa *in,
-                                    const weft_lattice_options *options, weft_fsa **out);
+                                    const weft_determinize_lattice_options *options,
+                                    weft_fsa **out);
 
 #endif

@@ -17,7 +17,7 @@ typedef struct {
   const weft_symbols *words;
   bool chunks;
   bool determinize;
-  weft_lattice_options by_words;
+  weft_determinize_lattice_options by_words;
   weft_decoder *decoder;
   char *key; /* of the utterance whose chunks are coming */
   weft_stream *stream;

@@ -16,7 +16,7 @@ weft_status finish_lattice(const cli_entry *entry, const decoding *job, const we
     *out = weft_retain(raw);
     return WEFT_OK;
   }
-  weft_lattice_options options = job->by_words;
+  weft_determinize_lattice_options options = job->by_words;
   options.beam = job->options.lattice_beam;
   options.scales.acoustic = job->options.acoustic_scale;
   return cli_determinize_lattice(entry, raw, &options, out);

@@ -78,7 +78,7 @@ static int64_t count_missing(weft_context *ctx, const transcripts *table,
 }
 
 static weft_status compare_keys(weft_context *ctx, const transcripts *references,
-                                const transcripts *hypotheses, weft_score_mode mode,
+                                const transcripts *hypotheses, weft_wer_mode mode,
                                 weft_error_counts *total) {
   total->missing_references = count_missing(ctx, hypotheses, references);
   if (total->missing_references > 0) {
@@ -86,19 +86,19 @@ static weft_status compare_keys(weft_context *ctx, const transcripts *references
   }
   total->missing_hypotheses = count_missing(ctx, references, hypotheses);
   if (total->missing_hypotheses == 0) return WEFT_OK;
-  if (mode == WEFT_SCORE_STRICT) {
+  if (mode == WEFT_WER_STRICT) {
     return FAIL(ctx, WEFT_ERROR_INPUT,
                 "%s; --mode=all scores them as empty, and --mode=present leaves them out",
                 weft_error(ctx));
   }
   weft_log(ctx, WEFT_LOG_WARNING, "%s; they are %s", weft_error(ctx),
-           mode == WEFT_SCORE_ALL ? "scored as empty" : "not scored");
+           mode == WEFT_WER_ALL ? "scored as empty" : "not scored");
   return WEFT_OK;
 }
 
-weft_status weft_score(weft_context *ctx, const char *references, const char *hypotheses,
-                       const weft_score_options *options, weft_error_counts *counts) {
-  weft_score_options settings = weft_score_defaults();
+weft_status weft_wer(weft_context *ctx, const char *references, const char *hypotheses,
+                     const weft_wer_options *options, weft_error_counts *counts) {
+  weft_wer_options settings = weft_wer_defaults();
   TAKE_OPTIONS(settings, options);
   OWNED transcripts *expected = NULL;
   OWNED transcripts *found = NULL;
@@ -111,7 +111,7 @@ weft_status weft_score(weft_context *ctx, const char *references, const char *hy
   for (int32_t index = 0, label; index < expected->sentences.count; index++) {
     const int32_t match =
         weft_symbols_find(found->keys, weft_symbols_at(expected->keys, index, &label));
-    if (match == WEFT_NO_LABEL && settings.mode == WEFT_SCORE_PRESENT) continue;
+    if (match == WEFT_NO_LABEL && settings.mode == WEFT_WER_PRESENT) continue;
     const weft_tokens *hypothesis = match == WEFT_NO_LABEL ? nothing : found->sentences.data[match];
     TRY(weft_count_errors(ctx, expected->sentences.data[index], hypothesis, &total));
   }
