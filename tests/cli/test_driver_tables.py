@@ -269,3 +269,7 @@ def test_each_key_that_a_damaged_table_loses_gets_the_cause(sh, table, content, 
     sh.write("second", content)
     errors = sh.fails(f"fsa-union ark:first {table}:second ark:out")
     assert f"b: second: {fault}" in errors and f"c: second: {fault}" in errors
+
+
+def test_an_archive_and_its_index_cannot_be_one_file(sh):
+    assert "its own archive" in sh.fails("fsa-copy ark:$DATA/lat.ark ark,scp:out,out", 2)

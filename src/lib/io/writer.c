@@ -35,6 +35,9 @@ static weft_status open_indexed_archive(weft_writer *writer, const char *name) {
   }
   char *archive;
   TRY(arena_string(object_arena(ctx, writer), names, comma - names, &archive));
+  if (strcmp(archive, comma + 1) == 0) {
+    return FAIL(ctx, WEFT_ERROR_ARGUMENT, "%s: the scp would replace its own archive", name);
+  }
   TRY(output_open(ctx, archive, &writer->data));
   if (!writer->data->file || writer->data->zip) {
     return FAIL(ctx, WEFT_ERROR_ARGUMENT,
