@@ -12,7 +12,7 @@ struct by_label {
   weft_side side;
 
   __device__ bool operator()(int64_t a, int64_t b) const {
-    return label_on(side, arcs[a]) < label_on(side, arcs[b]);
+    return arc_label(&arcs[a], side) < arc_label(&arcs[b], side);
   }
 };
 

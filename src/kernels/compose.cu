@@ -62,7 +62,7 @@ struct arc_range {
 /* The arcs from `begin` that have the label. Mostly there is at most one. */
 __device__ arc_range arcs_with(const device_arc *arcs, weft_side side, int64_t begin, int64_t end,
                                int32_t label) {
-  const auto has_label = [&](int64_t i) { return i < end && label_on(side, arcs[i]) == label; };
+  const auto has_label = [&](int64_t i) { return i < end && arc_label(&arcs[i], side) == label; };
   if (!has_label(begin)) begin = first_arc_above(arcs, side, begin, end, label - 1);
   if (!has_label(begin)) return {begin, 0};
   if (!has_label(begin + 1)) return {begin, 1};
@@ -104,8 +104,8 @@ struct composer {
     const weft_side side = walks_left ? WEFT_OUTPUT : WEFT_INPUT;
     const device_arc *arcs = walks_left ? left.arcs : right.arcs;
     const int64_t walked = (walks_left ? from.left : from.right).labelled + index;
-    const int32_t label = label_on(side, arcs[walked]);
-    if (index > 0 && label_on(side, arcs[walked - 1]) == label) return 0;
+    const int32_t label = arc_label(&arcs[walked], side);
+    if (index > 0 && arc_label(&arcs[walked - 1], side) == label) return 0;
     const arc_range lefts = arcs_with(
         left.arcs, WEFT_OUTPUT, walks_left ? walked : from.left.labelled, from.left.end, label);
     const arc_range rights = arcs_with(

@@ -4,6 +4,7 @@
 
 #include "base/portable.h"
 #include "device/graph_table.h"
+#include "fsa/side.h"
 #include "primitives/buffer.cuh"
 #include "primitives/ragged.cuh"
 
@@ -67,10 +68,6 @@ struct gpu_graph {
   weft_status reserve_states(int64_t count);
   weft_status reserve_arcs(int64_t count);
 };
-
-__device__ inline int32_t label_on(weft_side side, const weft_arc &arc) {
-  return side == WEFT_INPUT ? arc.ilabel : arc.olabel;
-}
 
 weft_status upload_graph(gpu_lane &lane, const gpu_arrays &from, bool keep_origins,
                          gpu_graph &graph);

@@ -16,7 +16,7 @@ weft_status remove_symbols(gpu_graph &graph, const weft_rmsymbols_options &optio
   device_arc *arcs = graph.arcs.data();
   return for_each(*graph.lane, graph.num_arcs, [=] __device__(int64_t i) {
     device_arc &arc = arcs[i];
-    const int32_t label = label_on(options.side, arc);
+    const int32_t label = arc_label(&arc, options.side);
     const int64_t at =
         partition_point<int64_t>(0, count, [&](int64_t j) { return labels[j] < label; });
     if (at == count || labels[at] != label) return;

@@ -6,12 +6,6 @@
 
 namespace {
 
-/* An unsigned integer that orders as the cost does. */
-__device__ uint64_t rank_of(double cost) {
-  const int64_t bits = __double_as_longlong(cost);
-  return bits ^ (bits >> 63 | INT64_MIN);
-}
-
 /* Leaves in `ends`, by entry, the lowest of the best final states. */
 weft_status find_ends(const distance_task &task, const double *distances, uint32_t *ends) {
   gpu_lane &lane = *task.graph.lane;
@@ -26,8 +20,8 @@ weft_status find_ends(const distance_task &task, const double *distances, uint32
       if (!(cost < INFINITY)) return;
       const int32_t entry = in.entry_of(state);
       if (!knows_least) {
-        atomic_min(&least[entry], rank_of(cost));
-      } else if (least[entry] == rank_of(cost) && !has_cycle[entry]) {
+        atomic_min(&least[entry], double_rank(cost));
+      } else if (least[entry] == double_rank(cost) && !has_cycle[entry]) {
         atomicMin(&ends[entry], static_cast<uint32_t>(state));
       }
     }));

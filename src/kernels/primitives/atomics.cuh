@@ -28,4 +28,15 @@ __device__ inline uint64_t atomic_exchange(uint64_t *value, uint64_t other) {
   return atomicExch(reinterpret_cast<unsigned long long *>(value), other);
 }
 
+/* An integer that orders as the double does, for atomic_min. */
+__device__ inline uint64_t double_rank(double value) {
+  const int64_t bits = __double_as_longlong(value);
+  return bits ^ (bits >> 63 | INT64_MIN);
+}
+
+__device__ inline double double_from_rank(uint64_t rank) {
+  const auto bits = static_cast<int64_t>(rank);
+  return __longlong_as_double(bits ^ (~bits >> 63 | INT64_MIN));
+}
+
 #endif

@@ -4,6 +4,7 @@
 #define WEFT_KERNELS_RESCORE_TOKENS_CUH
 
 #include "algo/rescore_rule.h"
+#include "primitives/atomics.cuh"
 #include "primitives/table.cuh"
 
 constexpr int32_t NO_TOKEN = -1;
@@ -29,7 +30,7 @@ struct token_store {
     const table_slot slot = tokens.slots[token];
     /* Another block may have been the one to store it. */
     const volatile uint64_t *context = &contexts.slots[static_cast<uint32_t>(slot.key)].key;
-    return {cost_of_rank(slot.value), *context};
+    return {double_from_rank(slot.value), *context};
   }
 
   /* Makes the token if there is none. */
@@ -42,7 +43,7 @@ struct token_store {
     if (*is_full) return;
     bool is_new;
     const int32_t token = locate(state, path.context, &is_new);
-    atomic_min(&tokens.slots[token].value, rank_of_cost(path.cost));
+    atomic_min(&tokens.slots[token].value, double_rank(path.cost));
     if (!is_new) return;
     links[token] = atomicExch(&heads[state], token);
     if (atomic_add(count, 1) >= room) *is_full = true;
@@ -65,17 +66,6 @@ struct token_store {
   }
 
  private:
-  static constexpr uint64_t SIGN = uint64_t{1} << 63;
-
-  /* As float_rank, for a double. */
-  __device__ static uint64_t rank_of_cost(double cost) {
-    const auto bits = static_cast<uint64_t>(__double_as_longlong(cost));
-    return bits & SIGN ? ~bits : bits | SIGN;
-  }
-
-  __device__ static double cost_of_rank(uint64_t rank) {
-    return __longlong_as_double(static_cast<int64_t>(rank & SIGN ? rank ^ SIGN : ~rank));
-  }
 };
 
 /* Owns the arrays of a store. */

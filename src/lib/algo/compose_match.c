@@ -21,7 +21,7 @@ static inline int64_t pair_labels(const compose_matcher *matcher, uint64_t key, 
   const int32_t state = few_is_left ? compose_key_right(key) : compose_key_left(key);
   const label_buckets *buckets = buckets_of(matcher, many_side, state, many);
   while (few.begin < few.end) {
-    const int32_t label = compose_label(&few.arcs[few.begin], few_side);
+    const int32_t label = arc_label(&few.arcs[few.begin], few_side);
     const arc_run walked = run_from(few, few_side, few.begin, label);
     const arc_run found = run_from(many, many_side, seek(many, buckets, many_side, label), label);
     count = few_is_left ? pair_runs(walked, found, pairs, count)

@@ -12,8 +12,7 @@
 #ifndef WEFT_ALGO_COMPOSE_RULE_H
 #define WEFT_ALGO_COMPOSE_RULE_H
 
-#include "base/portable.h"
-#include "weft/fsa.h"
+#include "fsa/side.h"
 
 typedef struct {
   const int64_t *offsets;
@@ -33,19 +32,15 @@ SHARED_INLINE int32_t compose_key_right(uint64_t key) {
   return (int32_t)((uint32_t)key >> 1);
 }
 
-SHARED_INLINE int32_t compose_label(const weft_arc *arc, weft_side side) {
-  return side == WEFT_INPUT ? arc->ilabel : arc->olabel;
-}
-
 /* The first arc from `begin` whose label is above `label`, or `end`. */
 SHARED_INLINE int64_t first_arc_above(const weft_arc *arcs, weft_side side, int64_t begin,
                                       int64_t end, int32_t label) {
   if (begin == end) return end;
   /* No branch depends on a label, so that searches overlap. */
   for (int64_t count = end - begin; count > 1; count -= count / 2) {
-    begin += compose_label(&arcs[begin + count / 2], side) <= label ? count / 2 : 0;
+    begin += arc_label(&arcs[begin + count / 2], side) <= label ? count / 2 : 0;
   }
-  return begin + (compose_label(&arcs[begin], side) <= label);
+  return begin + (arc_label(&arcs[begin], side) <= label);
 }
 
 /* A state's arcs: epsilons from `begin`, and the others from `labelled`. */
@@ -59,7 +54,7 @@ SHARED_INLINE compose_arcs compose_arcs_of(compose_operand operand, weft_side si
   enum { FEW = 4 };
   compose_arcs arcs = {operand.offsets[state], operand.offsets[state], operand.offsets[state + 1]};
   while (arcs.labelled < arcs.end &&
-         compose_label(&operand.arcs[arcs.labelled], side) == WEFT_EPSILON) {
+         arc_label(&operand.arcs[arcs.labelled], side) == WEFT_EPSILON) {
     if (++arcs.labelled - arcs.begin < FEW) continue;
     arcs.labelled = first_arc_above(operand.arcs, side, arcs.labelled, arcs.end, WEFT_EPSILON);
   }

@@ -21,10 +21,10 @@ static inline int64_t seek(arc_run run, const label_buckets *buckets, weft_side 
     return first_arc_above(run.arcs, side, firsts[0], firsts[1], label - 1);
   }
   /* Where a state has each label once, as in a token topology, the place follows from the label. */
-  const int64_t guess = run.end - 1 - (compose_label(&run.arcs[run.end - 1], side) - label);
+  const int64_t guess = run.end - 1 - (arc_label(&run.arcs[run.end - 1], side) - label);
   if (guess >= run.end) return run.end;
-  if (guess >= run.begin && compose_label(&run.arcs[guess], side) == label &&
-      (guess == run.begin || compose_label(&run.arcs[guess - 1], side) < label)) {
+  if (guess >= run.begin && arc_label(&run.arcs[guess], side) == label &&
+      (guess == run.begin || arc_label(&run.arcs[guess - 1], side) < label)) {
     return guess;
   }
   return first_arc_above(run.arcs, side, run.begin, run.end, label - 1);
@@ -33,7 +33,7 @@ static inline int64_t seek(arc_run run, const label_buckets *buckets, weft_side 
 /* The arcs with `label` from `begin` on. */
 static inline arc_run run_from(arc_run all, weft_side side, int64_t begin, int32_t label) {
   int64_t end = begin;
-  while (end < all.end && compose_label(&all.arcs[end], side) == label) {
+  while (end < all.end && arc_label(&all.arcs[end], side) == label) {
     end++;
   }
   return (arc_run){all.arcs, begin, end};

@@ -4,6 +4,7 @@
 
 #include "base/object.h"
 #include "base/portable.h"
+#include "fsa/side.h"
 #include "weft/arc_map.h"
 
 /* After fsa_finish: every arc leads to a state, no label is negative, and no cost is NaN, -0 or
@@ -40,10 +41,6 @@ static inline bool is_lattice_type(weft_arc_type type) {
 
 static inline int64_t fsa_slots(const weft_fsa *fsa) {
   return fsa->num_arcs + fsa->num_states;
-}
-
-static inline int32_t arc_label(const weft_arc *arc, weft_side side) {
-  return side == WEFT_INPUT ? arc->ilabel : arc->olabel;
 }
 
 static inline bool fsa_sums_in_log(const weft_fsa *fsa, weft_semiring semiring) {
