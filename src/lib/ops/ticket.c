@@ -20,16 +20,17 @@ weft_status ticket_create(weft_context *ctx, const request *asked, weft_ticket *
   return WEFT_OK;
 }
 
+static bool needs_maps(const request *asked) {
+  return fsa_has_columns(asked->in[0]) || (asked->in[1] && fsa_has_columns(asked->in[1]));
+}
+
 bool can_share_batch(const weft_ticket *a, const weft_ticket *b) {
   if (a->task) return true;
   const request *first = &a->asked;
   const request *second = &b->asked;
-  return first->in[0]->arc_type == second->in[0]->arc_type &&
+  return needs_maps(first) == needs_maps(second) &&
+         first->in[0]->arc_type == second->in[0]->arc_type &&
          (!first->in[1] || first->in[1]->arc_type == second->in[1]->arc_type);
-}
-
-static bool needs_maps(const request *asked) {
-  return fsa_has_columns(asked->in[0]) || (asked->in[1] && fsa_has_columns(asked->in[1]));
 }
 
 static void forget_shared(batch_runner *runner, int input) {
