@@ -31,6 +31,7 @@ int main(int argc, char **argv) {
       CLI_FLOAT("delta", &set.options.delta, "Round costs to multiples of this; 0 leaves them"),
       CLI_CHOICE("arc-type", &set.options.arc_type, "same|standard|log|lattice",
                  "Of the result; a lattice's two costs add up to one"),
+      CLI_ARC_MAP,
       CLI_END};
   return cli_map_fsas(argc, argv, usage, table, map, &set);
 }

@@ -47,6 +47,7 @@ int main(int argc, char **argv) {
       CLI_SEMIRING(&set.plain.semiring),
       CLI_BOOL("special", &set.is_special, "Give every state the same sum, as Kaldi does"),
       CLI_FLOAT("delta", &set.special.delta, "With --special, how far those sums may lie apart"),
+      CLI_ARC_MAP,
       CLI_END};
   const cli_job job = {.usage = usage,
                        .options = table,

@@ -72,6 +72,7 @@ int main(int argc, char **argv) {
       CLI_SYMBOLS("isymbols", &set.from[0], "The old input symbols, unless they are embedded"),
       CLI_SYMBOLS("osymbols", &set.from[1], "The same for output symbols"),
       CLI_STRING("unknown", &set.unknown, "Stands for the symbols that a new table lacks"),
+      CLI_ARC_MAP,
       CLI_END};
   const cli_job job = {.usage = usage,
                        .options = table,

@@ -26,6 +26,6 @@ int main(int argc, char **argv) {
       CLI_FLOAT("inv-acoustic-scale", &set.inverse, "Divide acoustic costs by this: the LM weight"),
       CLI_FLOAT("word-penalty", &set.options.word_penalty,
                 "Add this to the graph cost of each arc that has a word"),
-      CLI_END};
+      CLI_ARC_MAP, CLI_END};
   return cli_map_fsas(argc, argv, usage, table, scale, &set);
 }

@@ -153,6 +153,23 @@ def test_an_arc_map_accounts_for_every_cost(sh, inputs, command):
     assert len(arcs) > 1
 
 
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("map --add=1", "0 1 2 3"),
+        ("scale --word-penalty=1", "0 1 2 3"),
+        ("relabel --ipairs=<(echo 1 5)", "0 1 2 3"),
+        ("push", "1 2 3 -1"),
+        ("push --labels", "1 2 3"),
+        ("push --special", "1 2 3"),
+    ],
+)
+def test_arcs_that_only_change_keep_their_order_in_the_map(sh, command, expected):
+    sh.write("in", "0 1 1 1 1\n0 2 2 0 2\n2 0 3 3 3\n2 3 4 4 4\n3\n")
+    sh(f"fsa-{command} --write-arc-map=map in mapped && fsa-{command} in out && cmp mapped out")
+    assert sh.read("map").split() == expected.encode().split()
+
+
 def test_arc_maps_of_a_table_are_a_table(sh):
     sh.write("table", "x\n0 1 2 2 1\n0 1 1 1\n1\n\ny\n\n")
     assert sh("fsa-arcsort --write-arc-map=- ark:table ark:out") == "x 1 0 \ny \n"

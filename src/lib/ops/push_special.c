@@ -3,6 +3,7 @@
 #include "algo/connect.h"
 #include "algo/reweight.h"
 #include "base/context.h"
+#include "ops/carry.h"
 #include "ops/merging.h"
 #include "ops/option_checks.h"
 #include "weft/recipes.h"
@@ -16,7 +17,8 @@ weft_status weft_push_special(weft_context *ctx, const weft_fsa *in,
   const double started = clock_seconds();
   SCRATCH(memory, ctx);
   OWNED weft_fsa *connected = NULL;
-  TRY(algo_connect(ctx, in, NULL, &connected));
+  arc_map map = {.memory = &memory};
+  TRY(algo_connect(ctx, in, map_if_needed(in, &map), &connected));
   special_potentials found = {0};
   if (connected->num_states > 0) {
     TRY(find_special_potentials(&memory, connected, options.delta, &found));
@@ -28,9 +30,10 @@ weft_status weft_push_special(weft_context *ctx, const weft_fsa *in,
              "--delta is %g; every path has kept its cost",
              found.rounds, found.spread, options.delta);
   }
-  TRY(algo_reweight(ctx, connected, found.potentials, out));
+  OWNED weft_fsa *result = NULL;
+  TRY(algo_reweight(ctx, connected, found.potentials, &result));
   report_count(ctx, "push_rounds", found.rounds);
   report_phase(ctx, "push_special", started);
-  inherit_from(ctx, *out, in);
-  return WEFT_OK;
+  warn_if_no_path(ctx, in, result);
+  return carry_over(ctx, result, in, connected == in ? NULL : &map, out);
 }
