@@ -40,6 +40,7 @@ typedef struct entry {
   int64_t input_bytes;
   int64_t output_bytes;
   double share_read;
+  bool had_input[CLI_MAX_PORTS]; /* a step may release one */
   bool is_processed;
   emission *emissions;
   emission **last_emission;
@@ -63,7 +64,7 @@ weft_status track_input(const job_run *run, weft_context *ctx, int port, const v
 
 /* If `status` is a fault in the data, these put before its message the names of the inputs that a
  * step had: an entry's, or those of `start`. They return `status`. */
-weft_status blame_entry_inputs(const job_run *run, const cli_entry *item, weft_status status);
+weft_status blame_entry_inputs(const job_run *run, const entry *item, weft_status status);
 weft_status blame_shared_inputs(const job_run *run, weft_status status);
 
 /* `lost` says which entries would go with the input. */
