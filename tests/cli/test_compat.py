@@ -83,9 +83,13 @@ def test_random_paths_have_no_costs_and_vary_without_a_seed(sh):
 
 def test_a_random_pronunciation_spells_its_words(sh):
     sh("fstcompile - words", "0 1 3 3\n1 2 4 4\n2\n")
-    draw = "fstcompose $DATA/L.fst words | fstproject | fstrandgen | fstrmepsilon | fsttopsort"
-    phones = [line.split()[2] for line in sh(f"{draw} | fstprint").splitlines()[:-1]]
-    assert [phone for phone in phones if phone in "234"] == [*"234423"]
+    sh("fstcompose $DATA/L.fst words | fstproject > spoken")
+    drawn = set()
+    for seed in range(8):
+        lines = sh(f"fstrandgen --seed={seed} spoken | fstrmepsilon | fsttopsort | fstprint")
+        phones = [line.split()[2] for line in lines.splitlines()[:-1]]
+        drawn.add("".join(phone for phone in phones if phone in "234"))
+    assert drawn == {"234423", "23443"}
 
 
 def test_is_stochastic_prints_kaldis_figures(sh):
