@@ -125,8 +125,8 @@ static void apply_patches(composer *work, int64_t count) {
 static void record_origins(const composer *work, int64_t begin, int64_t end) {
   const arc_pair *pairs = (const arc_pair *)work->arcs.data;
   for (int64_t arc = begin; arc < end; arc++) {
-    if (work->maps[0]) work->origins[0].data[arc] = GREATER(pairs[arc].left, -1);
-    if (work->maps[1]) work->origins[1].data[arc] = GREATER(pairs[arc].right, -1);
+    if (maps_arcs(work->maps[0])) work->origins[0].data[arc] = GREATER(pairs[arc].left, -1);
+    if (maps_arcs(work->maps[1])) work->origins[1].data[arc] = GREATER(pairs[arc].right, -1);
   }
 }
 
@@ -157,8 +157,8 @@ static weft_status make_arcs(void *data, int64_t begin, int64_t end, int worker)
 static weft_status finish_batch(composer *work, int64_t count) {
   TRY(VEC_RESERVE(work->memory, work->destinations, count));
   for (int side = 0; side < 2; side++) {
-    if (work->maps[side])
-      TRY(VEC_RESERVE(work->memory, work->origins[side], work->arcs.count + count));
+    if (!maps_arcs(work->maps[side])) continue;
+    TRY(VEC_RESERVE(work->memory, work->origins[side], work->arcs.count + count));
   }
   TRY(parallel_for(work->ctx, count, ARCS_PER_TASK, make_arcs, work));
   TRY(number_keys(&work->states, work->destinations.data, count,
@@ -263,7 +263,7 @@ static weft_status build(weft_context *ctx, const weft_fsa *left, const weft_fsa
 /* Makes `map` describe `result`, which `kept` selected from what `map` described. */
 static void narrow_map(arc_map *map, const arc_map *kept, const weft_fsa *result) {
   if (!map || !kept->states) return;
-  for (int64_t arc = 0; arc < result->num_arcs; arc++) {
+  for (int64_t arc = 0; maps_arcs(map) && arc < result->num_arcs; arc++) {
     map->arcs[arc] = map->arcs[kept->arcs[arc]];
   }
   for (int32_t state = 0; state < result->num_states; state++) {
@@ -280,7 +280,7 @@ weft_status algo_compose_with(weft_context *ctx, const weft_fsa *left, const wef
   TRY(error_at(ctx, fsa_finish(ctx, result), "the composition"));
   if (options->connect) {
     SCRATCH(memory, ctx);
-    arc_map kept = {.memory = &memory};
+    arc_map kept = {.memory = &memory, .omits_arcs = !maps_arcs(maps[0]) && !maps_arcs(maps[1])};
     TRY(algo_connect_in_place(ctx, &result, !has_infinite_arc, maps[0] || maps[1] ? &kept : NULL));
     narrow_map(maps[0], &kept, result);
     narrow_map(maps[1], &kept, result);

@@ -113,12 +113,11 @@ weft_status find_rivals(arena *memory, const weft_fsa *fsa, rival_states *out) {
   OWNED weft_fsa *left = NULL;
   OWNED weft_fsa *right = NULL;
   OWNED weft_fsa *product = NULL;
-  arc_map maps[2] = {{.memory = &scratch}, {.memory = &scratch}};
+  const arc_map of_states = {.memory = &scratch, .omits_arcs = true};
+  arc_map maps[2] = {of_states, of_states};
   TRY(make_operand(ctx, fsa, WEFT_OUTPUT, &left));
   TRY(make_operand(ctx, fsa, WEFT_INPUT, &right));
   TRY(algo_compose(ctx, left, right, true, &maps[0], &maps[1], &product));
-  arena_drop(maps[0].arcs);
-  arena_drop(maps[1].arcs);
   if (product->num_states > 0 && !(product->properties & WEFT_ACCEPTOR)) {
     TRY(check_outputs(ctx, product));
   }

@@ -57,6 +57,7 @@ static weft_status copy_states(void *data, int64_t begin, int64_t end, int worke
   const selector *work = data;
   const weft_fsa *in = work->in;
   const weft_fsa *out = work->out;
+  int64_t *origins = maps_arcs(work->map) ? work->map->arcs : NULL;
   int64_t place = work->first_arcs[begin / STATES_PER_BLOCK];
   for (int64_t state = begin; state < end; state++) {
     if (!work->kept.states[state]) continue;
@@ -71,7 +72,7 @@ static weft_status copy_states(void *data, int64_t begin, int64_t end, int worke
       if (!keeps_arc(work, index)) continue;
       weft_arc arc = in->arcs[index];
       arc.next = work->numbers[arc.next];
-      if (work->map) work->map->arcs[place] = index;
+      if (origins) origins[place] = index;
       out->arcs[place++] = arc;
     }
   }
@@ -91,6 +92,7 @@ static weft_status plan(arena *memory, selector *work) {
   TRY(parallel_for(ctx, num_states, STATES_PER_BLOCK, number_block, work));
   if (!work->map) return WEFT_OK;
   TRY(ALLOC(work->map->memory, work->map->states, work->first_states[work->num_blocks]));
+  if (!maps_arcs(work->map)) return WEFT_OK;
   return ALLOC(work->map->memory, work->map->arcs, work->first_arcs[work->num_blocks]);
 }
 

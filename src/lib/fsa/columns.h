@@ -11,7 +11,12 @@ typedef struct {
   arena *memory;
   int64_t *arcs;   /* by arc of the result: a slot of the source */
   int32_t *states; /* by state of the result: whose final weight it has. NULL: the same state */
+  bool omits_arcs; /* set by a caller of composition or selection who needs only `states` */
 } arc_map;
+
+static inline bool maps_arcs(const arc_map *map) {
+  return map && !map->omits_arcs;
+}
 
 /* Makes `map`, unless it is NULL, say that all of `result` came from nowhere. */
 weft_status clear_map(arc_map *map, const weft_fsa *result);
