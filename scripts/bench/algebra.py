@@ -171,8 +171,8 @@ OPERATIONS = [
 
 def compare(work: Workload, out: Results, operation: Operation) -> None:
     place = "cd out/algebra; export WEFT_DEVICE=cpu WEFT_NUM_THREADS=1"
-    ours = work.sh(f"{place}; {operation.ours} > result")
-    theirs = work.sh(f"{place}; {operation.theirs} > result")
+    ours = work.sh.steady(f"{place}; {operation.ours} > result")
+    theirs = work.sh.steady(f"{place}; {operation.theirs} > result")
     ours, theirs = replace(ours, command=operation.ours), replace(theirs, command=operation.theirs)
     runs = [ours, theirs]
     time, memory = (operation.peer, theirs.cpu_seconds), (operation.peer, theirs.peak_megabytes)

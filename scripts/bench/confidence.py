@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from against_kaldi import REFERENCE, labelled_references, wer_in
 from corpus import read_lexicon
-from lattices import Lattices, race, reference_lattices, steady
+from lattices import Lattices, race, reference_lattices
 from make_emissions import SEED, Speaker, read_columns
 from results import Results, Target
 from workload import ONE_THREAD, Workload
@@ -39,8 +39,7 @@ def minimum_risk(work: Workload, out: Results, raw: Lattices) -> None:
 
 
 def word_times(work: Workload, out: Results, raw: Lattices) -> None:
-    run = steady(
-        work,
+    run = work.sh.steady(
         f"fsa-ctm {ONE_THREAD} --frame-shift={FRAME_SHIFT} --words={raw.words} "
         f"--tokens=tokens.txt --lexicon=lexicon.txt ark:{raw.archive}",
     )

@@ -28,17 +28,11 @@ def reference_lattices(work: Workload, lm: str) -> Lattices:
     return kept
 
 
-def steady(work: Workload, command: str) -> Run:
-    """One run under a second is mostly noise."""
-    first = work.sh.again(command)
-    return first if first.cpu_seconds > 1 else work.sh.fastest(command)
-
-
 def race(
     work: Workload, out: Results, name: str, ours: str, theirs: str, target: Target = THREE_TIMES
 ) -> list[Run]:
     program, arguments = ours.split(" ", 1)
-    runs = [steady(work, f"{program} {ONE_THREAD} {arguments}"), steady(work, theirs)]
+    runs = [work.sh.steady(f"{program} {ONE_THREAD} {arguments}"), work.sh.steady(theirs)]
     out.add(name, runs[0].cpu_seconds, "CPU s", runs, ("Kaldi", runs[1].cpu_seconds), target)
     return runs
 

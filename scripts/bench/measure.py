@@ -87,6 +87,11 @@ class Shell:
         """For commands so short that one run is mostly noise."""
         return min((self.again(command) for _ in range(repeats)), key=lambda run: run.seconds)
 
+    def steady(self, command: str) -> Run:
+        """One run under a second is mostly noise."""
+        first = self.again(command)
+        return first if first.cpu_seconds > 1 else self.fastest(command)
+
     def weft(self, command: str) -> Run:
         """Runs one of our programs with --report, and makes sure of the device that ran."""
         if command not in self.runs:
