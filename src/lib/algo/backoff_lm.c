@@ -2,7 +2,7 @@
 
 #include "fsa/symbols.h"
 
-enum { MOST_BACKOFFS = 255 };
+enum { MOST_BACKOFFS = 255, LABEL_LIMIT = 1 << 26 };
 
 typedef struct {
   weft_context *ctx;
@@ -23,6 +23,14 @@ static void close_lm(void *self) {
 static weft_status refuse_state(const lm_builder *builder, int32_t state, const char *fault) {
   return FAIL(builder->ctx, WEFT_ERROR_INPUT, "state %d %s, so this is no back-off grammar", state,
               fault);
+}
+
+/* An entry for each label up to the highest, however few of them are used. */
+static weft_status allocate_words(arena *memory, int64_t num_labels, lm_word **out) {
+  if (num_labels <= LABEL_LIMIT) return ALLOC_ZERO(memory, *out, num_labels);
+  return FAIL(memory->ctx, WEFT_ERROR_LIMIT,
+              "a word has the label %" PRId64 "; rescoring takes labels under 2^26",
+              num_labels - 1);
 }
 
 /* Flags the labels of the state's words. */
@@ -60,7 +68,7 @@ static weft_status scan_states(arena *scratch, lm_builder *builder) {
     if (last < grammar->offsets[state]) continue;
     builder->num_labels = GREATER(builder->num_labels, (int64_t)grammar->arcs[last].ilabel + 1);
   }
-  TRY(ALLOC_ZERO(scratch, builder->entries, builder->num_labels));
+  TRY(allocate_words(scratch, builder->num_labels, &builder->entries));
   bool *is_word;
   TRY(ALLOC_ZERO(scratch, is_word, builder->num_labels));
   for (int32_t state = 0; state < grammar->num_states; state++) {
@@ -139,7 +147,7 @@ static weft_status match_labels(arena *memory, const lm_builder *builder,
   }
   lm_word *words;
   tables->num_words = symbols_next_label(options->words);
-  TRY(ALLOC_ZERO(memory, words, tables->num_words));
+  TRY(allocate_words(memory, tables->num_words, &words));
   for (int32_t index = 0; index < weft_symbols_count(options->words); index++) {
     int32_t label;
     const char *name = weft_symbols_at(options->words, index, &label);

@@ -158,7 +158,7 @@ weft_status det_diagnose(weft_context *ctx, const det_input *input, const int32_
                          int64_t length, int64_t effort) {
   if (input->fsa->start == WEFT_NO_STATE) return WEFT_OK;
   SCRATCH(memory, ctx);
-  diagnosis work = {&memory, {labels, length}, .trace.walker = {input, &memory}};
+  diagnosis work = {&memory, {labels, length}, .trace.walker = {.input = input, .memory = &memory}};
   TRY(follow_string(&work));
   TRY(find_loops(&work));
   TRY(restart(&work));

@@ -83,6 +83,7 @@ static inline weft_status walk_arcs(det_walker *walker, det_term element) {
   const weft_fsa *fsa = walker->input->fsa;
   const weft_arc *arc = fsa->arcs + fsa->offsets[element.state];
   const weft_arc *end = fsa->arcs + fsa->offsets[element.state + 1];
+  if (arc == end) return WEFT_OK;
   TRY(VEC_RESERVE(walker->memory, walker->moves, end - arc));
   const int32_t output_mask = walker->ignores_outputs ? 0 : -1;
   det_term *move = walker->moves.data + walker->moves.count;

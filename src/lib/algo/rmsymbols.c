@@ -3,7 +3,7 @@
 #include "algo/select.h"
 #include "base/threads.h"
 
-enum { ARCS_PER_TASK = 1 << 16 };
+enum { ARCS_PER_TASK = 1 << 16, PAGE_BITS = 1 << 16 };
 
 typedef struct {
   weft_arc *arcs;
@@ -12,12 +12,19 @@ typedef struct {
   float penalty;
   uint32_t lowest;
   uint32_t range;
-  uint64_t *bits; /* one for each label of the range, and a clear one for all others */
+  /* A bit for each label of the range, and a clear one for all others. Pages without a label share
+   * the first, so that labels far apart cost no memory. */
+  uint32_t *pages;
+  uint64_t (*bits)[PAGE_BITS / 64];
 } remover;
+
+static inline uint64_t *word_at(const remover *work, uint32_t place) {
+  return &work->bits[work->pages[place / PAGE_BITS]][place % PAGE_BITS / 64];
+}
 
 static inline bool is_listed(const remover *work, int32_t label) {
   const uint32_t place = LESSER((uint32_t)label - work->lowest, work->range);
-  return work->bits[place / 64] >> (place % 64) & 1;
+  return *word_at(work, place) >> (place % 64) & 1;
 }
 
 static weft_status remove_labels(void *data, int64_t begin, int64_t end, int worker) {
@@ -45,10 +52,16 @@ static weft_status list_labels(arena *memory, const weft_rmsymbols_options *opti
   }
   work->lowest = (uint32_t)lowest;
   work->range = lowest <= highest ? (uint32_t)(highest - lowest) + 1 : 0;
-  TRY(ALLOC_ZERO(memory, work->bits, work->range / 64 + 1));
+  TRY(ALLOC_ZERO(memory, work->pages, work->range / PAGE_BITS + 1));
+  uint32_t num_pages = 1;
+  for (int64_t i = 0; i < options->num_labels; i++) {
+    uint32_t *page = &work->pages[(options->labels[i] - lowest) / PAGE_BITS];
+    if (*page == 0) *page = num_pages++;
+  }
+  TRY(ALLOC_ZERO(memory, work->bits, num_pages));
   for (int64_t i = 0; i < options->num_labels; i++) {
     const int32_t place = options->labels[i] - lowest;
-    work->bits[place / 64] |= (uint64_t)1 << (place % 64);
+    *word_at(work, place) |= (uint64_t)1 << (place % 64);
   }
   return WEFT_OK;
 }

@@ -9,7 +9,11 @@
 
 enum { HUGE_PAGE = 2 << 20, HEADER_SIZE = 64 };
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#ifndef __has_feature
+#define __has_feature(name) 0 /* NOLINT(bugprone-reserved-identifier): clang's, which gcc lacks */
+#endif
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || \
+    __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
 #define MAPPED_FROM INT64_MAX /* the sanitizers follow only what malloc gives */
 #else
 #define MAPPED_FROM (2 * (int64_t)HUGE_PAGE)

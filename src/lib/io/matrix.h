@@ -16,6 +16,8 @@ typedef struct {
   bool by_columns;
 } matrix_layout;
 
+/* Refuses a size that is negative, or large with no values to bear it out. */
+weft_status matrix_check_size(weft_context *ctx, int32_t rows, int32_t columns);
 weft_status matrix_read_values(input *in, matrix_layout layout, weft_matrix **out);
 /* Takes over an arena block. */
 weft_status matrix_adopt(weft_context *ctx, int32_t rows, int32_t columns, float *values,

@@ -29,10 +29,7 @@ static weft_status read_vector(input *in, int value_bytes, weft_matrix **out) {
 
 static weft_status read_compressed_header(input *in, compressed_header *header) {
   TRY(input_read(in, header, sizeof *header, "a matrix's header"));
-  if (header->rows < 0 || header->columns < 0) {
-    return FAIL(in->ctx, WEFT_ERROR_INPUT, "a compressed matrix claims to be %d x %d", header->rows,
-                header->columns);
-  }
+  TRY(matrix_check_size(in->ctx, header->rows, header->columns));
   if (header->columns == 0) header->rows = 0;
   return WEFT_OK;
 }

@@ -36,7 +36,18 @@ static float value_at(const char *values, int64_t index, matrix_layout layout) {
   return (float)value;
 }
 
+weft_status matrix_check_size(weft_context *ctx, int32_t rows, int32_t columns) {
+  enum { LONGEST_WITHOUT_VALUES = 1 << 20 };
+  const int32_t shorter = LESSER(rows, columns);
+  if (shorter > 0 || (shorter == 0 && GREATER(rows, columns) <= LONGEST_WITHOUT_VALUES)) {
+    return WEFT_OK;
+  }
+  return FAIL(ctx, WEFT_ERROR_INPUT, "the header is damaged: the matrix claims to be %d x %d", rows,
+              columns);
+}
+
 weft_status matrix_read_values(input *in, matrix_layout layout, weft_matrix **out) {
+  TRY(matrix_check_size(in->ctx, layout.rows, layout.columns));
   SCRATCH(scratch, in->ctx);
   const int64_t rows = layout.rows;
   const int64_t columns = layout.columns;

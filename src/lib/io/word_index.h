@@ -43,9 +43,10 @@ static inline short_word *word_index_slot(const word_index *index, short_word ke
   }
 }
 
-/* As symbols_find. */
+/* As symbols_find, of a word that is not empty. */
 static inline int32_t word_index_find(const word_index *index, span word) {
-  if (word.length <= SHORT_WORD) {
+  /* A zero at the end would pass for filling. */
+  if (word.length <= SHORT_WORD && word.data[word.length - 1] != '\0') {
     const short_word *slot = word_index_slot(index, short_word_of(word));
     if (slot->head != 0) return slot->label;
   }

@@ -24,6 +24,11 @@ static void close_graph(void *self) {
   weft_release(graph->label_map);
 }
 
+/* No matrix is wide enough for the highest column, and counting up to it would overflow. */
+static int32_t possible_column(int32_t column) {
+  return column == INT32_MAX ? -1 : column;
+}
+
 static weft_status survey_range(void *data, int64_t begin, int64_t end, int worker) {
   (void)worker;
   const survey *work = data;
@@ -34,7 +39,7 @@ static weft_status survey_range(void *data, int64_t begin, int64_t end, int work
     const int64_t before = facts.epsilons;
     for (int64_t index = fsa->offsets[state]; index < fsa->offsets[state + 1]; index++) {
       const weft_arc *arc = &fsa->arcs[index];
-      const int32_t column = column_of_label(graph, arc->ilabel);
+      const int32_t column = possible_column(column_of_label(graph, arc->ilabel));
       facts.epsilons += arc->ilabel == WEFT_EPSILON;
       facts.max_label = GREATER(facts.max_label, arc->ilabel);
       if (column >= facts.columns) {
@@ -178,7 +183,7 @@ weft_status search_graph_create(weft_context *ctx, const weft_fsa *fsa, const we
 int32_t columns_of_label_map(const weft_ints *label_map) {
   int32_t last = -1;
   for (int64_t label = 1; label < label_map->values.count; label++) {
-    last = GREATER(last, label_map->values.data[label]);
+    last = GREATER(last, possible_column(label_map->values.data[label]));
   }
   return last + 1;
 }
