@@ -1,6 +1,6 @@
 # make          the libraries, the CUDA plug-in (if nvcc is found) and the programs
 # make test     every test; `make unit-test` and `make cli-test` run one kind
-# make install, make demo, make bench, make lint, make man: see make/*.mk
+# make install, demo, bench, lint, man, fuzz and thread-test: see make/*.mk
 #
 # Settings, on the command line or in local.mk:
 #   PREFIX=DIR          where `make install` puts it; /usr/local

@@ -6,4 +6,4 @@ BENCH_FOLDER ?= $(BUILD)/bench
 bench: all
 	$(call python_with,numpy) scripts/bench/bench.py --bin=$(O)/bin --workload=$(BENCH_FOLDER) $(BENCH)
 	$(call python_with,matplotlib) scripts/bench/plot.py $(BENCH_FOLDER)/results.svg \
-	  $(BENCH_FOLDER)/results.json
+	  $(BENCH_FOLDER)/results.md
