@@ -5,6 +5,7 @@ import struct
 
 import numpy as np
 import pytest
+from devices import sanitize
 from reference_search import matrix_table, parse_lattices
 
 KEEP_ALL = "--beam=inf --lattice-beam=inf"
@@ -95,6 +96,14 @@ def test_on_a_gpu_a_frame_does_not_depend_on_its_batch(sh, gpu):
     assert_like_scores(sh, "together")
     together = parse_lattices(sh.read("together"))
     assert parse_lattices(sh.read("apart")) == {key: together[key] for key in some}
+
+
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
+def test_kernels_under_the_sanitizer(sh, gpu, tool):
+    write_model(sh, 300, 16, (5, 0, 29))
+    layer = f"{KEEP_ALL} {SKIPPING} --output-layer=layer.npy"
+    sanitize(sh, tool, f"fsa-decode {layer} graph.txt ark:hidden.ark ark:out.ark")
+    assert_like_scores(sh, "out.ark", SKIPPING)
 
 
 def test_threads_do_not_show(sh):
