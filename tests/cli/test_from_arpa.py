@@ -94,6 +94,12 @@ def test_faults_are_named(sh, edit, message):
     assert not (sh.folder / "G.fst").exists()
 
 
+def test_a_zero_byte_in_a_word_is_refused(sh):
+    # The preamble puts it past the bytes that tell text from binary data.
+    model = r"{ seq 5000; sed 's/an tan/an t\x00n/' $DATA/src/lm.arpa; }"
+    assert "line 5019: expected text, found a zero byte" in sh.fails(f"{model} | {TO_G}")
+
+
 def test_a_file_cut_inside_a_line_is_truncated(sh):
     assert "truncated" in sh.fails(f"head -c 200 $DATA/src/lm.arpa | {TO_G}")
 

@@ -80,11 +80,6 @@ weft_status symbols_add(weft_context *ctx, weft_symbols *symbols, span symbol, i
                 label);
   }
   if (symbols_find(symbols, symbol) != WEFT_NO_LABEL) return WEFT_OK;
-  /* Symbols are handed out as C strings. */
-  if (memchr(symbol.data, '\0', symbol.length)) {
-    return FAIL(ctx, WEFT_ERROR_INPUT, "the symbol that begins '%.*s' has a zero byte",
-                SPAN_SHOWN(symbol));
-  }
   if (symbols->entries.count == INT32_MAX || symbol.length > INT32_MAX) {
     return FAIL(ctx, WEFT_ERROR_LIMIT, "the symbol table is too large");
   }

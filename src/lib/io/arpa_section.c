@@ -85,7 +85,7 @@ static weft_status parse_in_order(const section_reader *reader, const piece *par
     row_result result;
     while ((result = parse_row(reader, line, row, &field)) == ROW_NEW_WORD) {
       int32_t word;
-      weft_status status = refuse_lone_returns(ctx, field);
+      weft_status status = refuse_stray_bytes(ctx, field);
       if (status == WEFT_OK) status = symbols_intern(ctx, reader->model->words, field, &word);
       TRY(error_at(ctx, status, "line %" PRId64, reader->section->first_line + row));
     }

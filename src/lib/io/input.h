@@ -79,5 +79,7 @@ weft_status input_lines(input *in, int64_t bytes, span *lines);
 weft_status input_paragraph(input *in, span *lines);
 /* For text that was taken as part of one line. */
 weft_status refuse_lone_returns(weft_context *ctx, span text);
+/* Refuses a zero byte too. Either would otherwise become part of a word, where nobody sees it. */
+weft_status refuse_stray_bytes(weft_context *ctx, span text);
 
 #endif

@@ -28,9 +28,8 @@ weft_status refuse_lone_returns(weft_context *ctx, span text) {
               "a line ends in CR alone, or has one inside; save the text with LF or CRLF");
 }
 
-/* Either byte would otherwise become part of a word, where nobody sees it. */
-static weft_status refuse_stray_bytes(weft_context *ctx, span line) {
-  if (!memchr(line.data, '\0', line.length)) return refuse_lone_returns(ctx, line);
+weft_status refuse_stray_bytes(weft_context *ctx, span text) {
+  if (!memchr(text.data, '\0', text.length)) return refuse_lone_returns(ctx, text);
   return FAIL(ctx, WEFT_ERROR_INPUT,
               "expected text, found a zero byte, as in binary data or UTF-16");
 }

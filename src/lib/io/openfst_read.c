@@ -120,6 +120,11 @@ static weft_status read_symbols(input *in, weft_symbols **symbols) {
       return FAIL(in->ctx, WEFT_ERROR_LIMIT, "the label %" PRId64 " of '%.*s' exceeds 32 bits",
                   label, SPAN_SHOWN(text));
     }
+    if (memchr(text.data, '\0', text.length)) {
+      return FAIL(in->ctx, WEFT_ERROR_INPUT,
+                  "the symbol of label %" PRId64 " has a zero byte, before byte %" PRId64, label,
+                  input_position(in));
+    }
     TRY(symbols_add(in->ctx, *symbols, text, (int32_t)label));
   }
   return WEFT_OK;
