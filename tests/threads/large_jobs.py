@@ -20,7 +20,7 @@ JOBS = [
     "fsa-from-arpa <(gzip -1 < large.arpa)",
     "fsa-make-graph --tokens=tokens lexicon large.arpa made && cat made/*",
     "fsa-compose L.fst G.fst",
-    "fsa-compose --phi-label=$(grep '^#0 ' words | cut -d' ' -f2) L.fst G.fst",
+    "fsa-compose --phi-label=$(awk '/^#0/ { print $2 }' words) L.fst G.fst",
     "fsa-determinize --semiring=log LG.fst",
     "fsa-determinize LG.fst | fsa-minimize",
     "fsa-rmepsilon --semiring=log G.fst",
