@@ -20,7 +20,7 @@ JOBS = [
     "fsa-from-arpa <(gzip -1 < large.arpa)",
     "fsa-make-graph --tokens=tokens lexicon large.arpa made && cat made/*",
     "fsa-compose L.fst G.fst",
-    "fsa-compose --phi-label=$(awk '/^#0/ { print $2 }' words) L.fst G.fst",
+    "fsa-compose --phi-label=$(cat backoff) L-without-backoff.fst G.fst",
     "fsa-determinize --semiring=log LG.fst",
     "fsa-determinize LG.fst | fsa-minimize",
     "fsa-rmepsilon --semiring=log G.fst",
@@ -104,6 +104,8 @@ def inputs(tmp_path_factory):
         fsa-from-arpa --disambig-symbol=#0 --write-symbol-table=words large.arpa G.fst
         fsa-from-lexicon --tokens=tokens --words=words lexicon L.fst
         fsa-compose L.fst G.fst LG.fst
+        grep '^#0' words | cut -f2 > backoff
+        fsa-relabel --opairs=<(echo $(cat backoff) 0) L.fst L-without-backoff.fst
         fsa-ctc-topo --tokens=tokens topology
         fsa-decode --beam=9 graph/graph.fst scp:scores.scp ark:lattices""")
     return sh
