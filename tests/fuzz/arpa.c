@@ -44,5 +44,8 @@ weft_status fuzz(span file) {
   const char *arpa = save("file", file);
   const int job = choose(3);
   if (job == 0) return build_grammar(arpa, known);
-  return job == 1 ? rescore(arpa, known) : build_graph(arpa);
+  if (job == 2) return build_graph(arpa);
+  /* A model that is an FSA brings its own labels, and takes memory up to the highest. */
+  if (!memmem(file.data, file.length, "\\data\\", strlen("\\data\\"))) may_exhaust_memory();
+  return rescore(arpa, known);
 }
