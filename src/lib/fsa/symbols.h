@@ -1,5 +1,5 @@
-/* Symbol tables, by span. They also serve as maps from any bytes to numbers, so it is for readers to
- * keep zero bytes out of symbols, which are handed out as C strings. */
+/* Symbol tables, by span. They also serve as maps from any bytes to numbers, so it is for readers
+ * to keep zero bytes out of symbols, which are handed out as C strings. */
 #ifndef WEFT_FSA_SYMBOLS_H
 #define WEFT_FSA_SYMBOLS_H
 
