@@ -59,7 +59,7 @@ SECTIONS = {
     "gpu-rescore": Section("gpu", rescore.gpu_rescore, (against_kaldi.REFERENCE,)),
     "gpu-copies": Section("gpu", gpu_algebra.gpu_copies),
     "gpu-forward-backward": Section("gpu", training.gpu_forward_backward),
-    "threads": Section("gpu", on_gpu.threads, (on_gpu.FEW, on_gpu.MANY)),
+    "threads": Section("gpu", on_gpu.threads, (on_gpu.MANY,)),
     "auto": Section("gpu", on_gpu.auto, on_gpu.AUTO_SIZES),
     "gpu-pieces": Section("gpu", on_gpu.gpu_pieces, on_gpu.PIECES),
     "gpu-output-layer": Section("gpu", output_layer.on_gpu, (output_layer.SCORES,)),

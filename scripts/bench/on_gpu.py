@@ -126,7 +126,7 @@ def threads(work: Workload, out: Results) -> None:
         f"fsa-make-graph, {count} threads", every.run.seconds, "s", runs, against, Target(gain=5)
     )
     out.check("graph, one thread and all", work.same_bytes(one.fst, every.fst), runs)
-    slow = decode(work, FEW, f"{ONE_THREAD} {LATTICES}")
+    slow = decode(work, MANY, f"{ONE_THREAD} {LATTICES}")
     fast = decode(work, MANY, f"{ALL_THREADS} {LATTICES}")
     add_rate(
         out,
@@ -135,8 +135,7 @@ def threads(work: Workload, out: Results) -> None:
         ("one thread", slow.run.frames_per_second),
         Target(gain=12),
     )
-    same_input = decode(work, FEW, f"{ALL_THREADS} {LATTICES}")
-    check_bytes(work, out, "lattices, one thread and all", slow, same_input)
+    check_bytes(work, out, "lattices, one thread and all", slow, fast)
 
 
 def on_device(work: Workload, out: Results, operation: str, arguments: str, result: str) -> Run:
