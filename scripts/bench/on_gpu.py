@@ -17,7 +17,7 @@ from workload import (
 )
 
 FEW, BATCH, MANY = Scores(32), Scores(256), Scores(2048)
-AUTO_SIZES = (Scores(1), Scores(8), FEW, BATCH, MANY)
+AUTO_SIZES = (Scores(1), Scores(8), FEW, Scores(96), BATCH, MANY, Scores(96, 500), Scores(64, 5000))
 PIECES = (Scores(256, 500), Scores(256, 5000))
 FEW_ACTIVE = "--min-active=20"
 # These peers must be built from source, so their figures come from an earlier run on an H100 80GB
@@ -111,7 +111,8 @@ def auto(work: Workload, out: Results) -> None:
         runs = {name: decode(work, scores, f"{devices[name]} {LATTICES}").run for name in devices}
         better = min(runs, key=lambda name: runs[name].seconds)
         run = decode(work, scores, f"--device=auto {LATTICES}").run
-        name = f"auto, table of {scores.count:,} (took {run.report['device']})"
+        kind = f", {scores.pieces} pieces" if scores.pieces else ""
+        name = f"auto, table of {scores.count:,}{kind} (took {run.report['device']})"
         against = (better, runs[better].seconds)
         out.add(name, run.seconds, "s", [run, *runs.values()], against, Target(gain=1 / 1.2))
 

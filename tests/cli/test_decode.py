@@ -28,14 +28,18 @@ def report_of(sh):
     return json.loads(sh.read("report.json"))
 
 
+def write_cases(sh, cases):
+    sh.write("graphs.txt", "".join(f"{k} \n{graph_text(g)}\n" for k, (g, _) in cases.items()))
+    sh.write("scores.ark", matrix_table((key, scores) for key, (_, scores) in cases.items()))
+
+
 def write_random_cases(sh, seed, count, frames=14):
     rng = np.random.RandomState(seed)
     cases = {
         f"utt{n:03}": (random_graph(rng, rng.randint(1, 40), 4), random_scores(rng, n % frames, 4))
         for n in range(count)
     }
-    sh.write("graphs.txt", "".join(f"{k} \n{graph_text(g)}\n" for k, (g, _) in cases.items()))
-    sh.write("scores.ark", matrix_table((key, scores) for key, (_, scores) in cases.items()))
+    write_cases(sh, cases)
     return cases
 
 
@@ -83,6 +87,53 @@ def test_pruning_on_the_way_changes_nothing(sh, decode):
     assert (
         parse_lattices(sh.read("out.ark"))["utt"] == search(graph, scores, 15, 6, 200, 7000, 1)[0]
     )
+
+
+def peaky_case(rng):
+    """One label stands out in each row, so that few tokens and an infinite beam come in turn."""
+    arcs, finals = random_graph(rng, 60, 12, most_arcs=14, epsilons=0.12)
+    arcs = [(s, n, i, o, cost if i else np.float32(4 * cost)) for s, n, i, o, cost in arcs]
+    scores = rng.uniform(-40, -3, (rng.randint(2, 12), 12)).astype(np.float32)
+    scores[np.arange(len(scores)), rng.randint(12, size=len(scores))] = 0
+    if rng.rand() < 0.1:
+        scores[-1] = -np.inf
+    return (arcs, dict(list(finals.items())[:2])), scores
+
+
+@pytest.mark.parametrize(("beam", "lattice_beam", "min_active"), [(1, 0.1, 4), (2, 6, 9)])
+def test_narrowing_an_infinite_beam_changes_nothing(sh, decode, beam, lattice_beam, min_active):
+    rng = np.random.RandomState(min_active)
+    cases = {f"utt{n:03}": peaky_case(rng) for n in range(150)}
+    write_cases(sh, cases)
+    command = (
+        f"{decode} --beam={beam} --lattice-beam={lattice_beam} --min-active={min_active} "
+        "--report=report.json"
+    )
+    sh(f"{command} ark:graphs.txt ark:scores.ark ark:out.ark")
+    lattices = parse_lattices(sh.read("out.ark"))
+    for key, (graph, scores) in cases.items():
+        expected, _ = search(graph, scores, beam, lattice_beam, min_active, 7000, 1)
+        assert lattices[key] == expected, key
+
+    # In a chunk of one row every frame may be the last, so that none is narrowed.
+    tokens = report_of(sh)["counts"]["tokens"]
+    rows = [(key, row[None]) for key, (_, scores) in cases.items() for row in scores]
+    sh.write("rows.ark", matrix_table(rows))
+    sh(f"{command} --chunks ark:graphs.txt ark:rows.ark ark:chunked.ark")
+    assert sh.read("chunked.ark") == sh.read("out.ark")
+    assert tokens < report_of(sh)["counts"]["tokens"]
+
+
+@pytest.mark.parametrize("steps", [20, 300])
+def test_a_costly_arc_counts_if_many_epsilons_pay_it_back(sh, decode, steps):
+    cheap = [(0, state, 1, 0, np.float32(0)) for state in (1, 2, 3)]
+    loops = [(state, state, 1, 0, np.float32(0)) for state in (1, 2, 3)]
+    chain = [(4 + step, 5 + step, 0, 0, np.float32(-1)) for step in range(steps)]
+    ends = [(0, 4, 1, 7, np.float32(steps - 1)), (4 + steps, 1, 0, 0, np.float32(0))]
+    sh.write("graph.txt", graph_text((cheap + loops + chain + ends, {1: 0})))
+    sh.write("scores.ark", matrix_table([("utt", np.zeros((2, 1)))]))
+    command = f"{decode} --beam=1 --lattice-beam=0 --min-active=2 graph.txt ark:scores.ark"
+    assert sh(f"{command} | fsa-best-path ark:- ark,t:-").split() == ["utt", "7"]
 
 
 def path_costs(lattice):

@@ -3,6 +3,7 @@
 #include "search/beam.h"
 
 #include "base/prefetch.h"
+#include "search/narrowing_rule.h"
 #include "search/select.h"
 
 enum { LOOK_AHEAD = 8, FAR_AHEAD = 16, ARCS_PER_LINE = 4, FETCHED_ARCS = 48, LEAST_TABLE_BITS = 6 };
@@ -42,8 +43,13 @@ struct beam_search {
   search_settings settings;
   const search_graph *graph;
   search_facts facts;
-  float beam;
+  float beam; /* of the next frame */
+  float beam_before;
   uint32_t best_token;
+  uint32_t tokens_within_beam;
+  uint64_t last_key;  /* of the tokens to expand */
+  int64_t first_link; /* of the newest frame */
+  int64_t first_epsilon_link;
   int table_bits;
   VEC(slot) table;
   VEC(token) tokens;
@@ -189,35 +195,40 @@ static uint32_t find_best_token(const beam_search *search) {
   return best;
 }
 
-/* The key of the last token to expand. Sets the beam of the next frame. */
-static weft_status find_last_key(beam_search *search, float best, uint64_t *last_key) {
-  const search_settings settings = search->settings;
+static float best_cost(const beam_search *search) {
+  return search->tokens.data[search->best_token].cost;
+}
+
+static float last_cost(const beam_search *search) {
+  return float_from_rank(search->last_key >> 32);
+}
+
+/* Finds the best token and the last one to expand. */
+static weft_status rank_tokens(beam_search *search) {
   const uint32_t total = (uint32_t)search->tokens.count;
-  const float limit = frame_cutoff(best, settings.beam);
+  search->best_token = find_best_token(search);
+  const float limit = frame_cutoff(best_cost(search), search->settings.beam);
   uint32_t within = 0;
   for (uint32_t index = 0; index < total; index++) {
     within += search->tokens.data[index].cost <= limit;
   }
-  const uint32_t wanted = tokens_to_expand(settings, total, within);
-  *last_key = token_key(float_rank(limit), UINT32_MAX);
-  if (wanted != within) {
-    TRY(VEC_RESERVE(memory_of(search), search->keys, total));
-    for (uint32_t index = 0; index < total; index++) {
-      search->keys.data[index] = key_of(search->tokens.data[index]);
-    }
-    *last_key = select_key(search->keys.data, total, wanted - 1);
+  search->tokens_within_beam = within;
+  search->last_key = token_key(float_rank(limit), UINT32_MAX);
+  const uint32_t wanted = tokens_to_expand(search->settings, total, within);
+  if (wanted == within) return WEFT_OK;
+  TRY(VEC_RESERVE(memory_of(search), search->keys, total));
+  for (uint32_t index = 0; index < total; index++) {
+    search->keys.data[index] = key_of(search->tokens.data[index]);
   }
-  search->beam = next_beam(settings, total, within, float_from_rank(*last_key >> 32) - best);
+  search->last_key = select_key(search->keys.data, total, wanted - 1);
   return WEFT_OK;
 }
 
-static weft_status choose_active_tokens(beam_search *search) {
+static weft_status list_active_tokens(beam_search *search) {
   const token *tokens = search->tokens.data;
   const state_offsets *offsets = search->graph->offsets;
-  search->best_token = find_best_token(search);
-  const float best = tokens[search->best_token].cost;
-  uint64_t last_key;
-  TRY(find_last_key(search, best, &last_key));
+  const float best = best_cost(search);
+  const uint64_t last_key = search->last_key;
   search->active.count = 0;
   TRY(VEC_RESERVE(memory_of(search), search->active, search->tokens.count + LOOK_AHEAD));
   active_token *active = search->active.data;
@@ -233,28 +244,40 @@ static weft_status choose_active_tokens(beam_search *search) {
   return WEFT_OK;
 }
 
+/* Also forgets an earlier try at the same frame. */
 static weft_status open_frame(beam_search *search, int64_t candidates) {
   search->tokens.count = search->table.count = search->queue.count = 0;
+  search->past.links.count = search->first_link;
   return reserve_tokens(search, candidates);
 }
 
-static weft_status close_frame(beam_search *search, int64_t first_link, float cutoff) {
-  const int64_t first_epsilon = search->past.links.count;
+static weft_status complete_tokens(beam_search *search, float cutoff) {
+  search->first_epsilon_link = search->past.links.count;
   TRY(follow_epsilons(search, cutoff));
-  TRY(settle_links(search, first_link, first_epsilon));
+  return rank_tokens(search);
+}
+
+static weft_status close_frame(beam_search *search) {
+  TRY(settle_links(search, search->first_link, search->first_epsilon_link));
   search->facts.tokens += search->tokens.count;
   TRY(history_prune_early(memory_of(search), &search->past, search->settings.lattice_beam));
-  return choose_active_tokens(search);
+  search->beam_before = search->beam;
+  search->beam = next_beam(search->settings, (uint32_t)search->tokens.count,
+                           search->tokens_within_beam, last_cost(search) - best_cost(search));
+  return list_active_tokens(search);
 }
 
 weft_status beam_begin(weft_context *ctx, beam_search *search, const search_graph *graph) {
   object_arena(ctx, search);
   search->graph = graph;
   search->facts = (search_facts){0};
+  search->beam = search->settings.beam;
+  search->first_link = 0;
   history_clear(&search->past);
   TRY(open_frame(search, 1));
   reach(search, graph->fsa->start, (history_link){.arc = NO_ARC});
-  return close_frame(search, 0, frame_cutoff(0, search->settings.beam));
+  TRY(complete_tokens(search, frame_cutoff(0, search->beam)));
+  return close_frame(search);
 }
 
 /* Epsilon costs infinity here, which keeps a test out of the loop over arcs. */
@@ -293,17 +316,18 @@ static inline void fetch_arcs(const weft_arc *arcs, active_token owner) {
   }
 }
 
-static weft_status gather_candidates(beam_search *search, float *cutoff) {
+/* Leaves those within `width` of the least, to which it lowers `least_known`. */
+static weft_status gather_candidates(beam_search *search, float width, float *least_known) {
   const weft_arc *arcs = search->graph->fsa->arcs;
   const float *label_costs = search->label_costs.data;
   const active_token *active = search->active.data;
-  float least = least_from_best_token(search);
+  float least = *least_known;
   int64_t visited = 0;
   search->candidates.count = 0;
   for (int64_t i = 0; i < search->active.count; i++) {
     fetch_arcs(arcs, active[i + LOOK_AHEAD]);
     const active_token from = active[i];
-    const float limit = frame_cutoff(least, search->beam);
+    const float limit = frame_cutoff(least, width);
     TRY(VEC_RESERVE(memory_of(search), search->candidates, from.end_arc - from.first_arc));
     candidate *found = search->candidates.data;
     int64_t count = search->candidates.count;
@@ -318,7 +342,14 @@ static weft_status gather_candidates(beam_search *search, float *cutoff) {
     visited += from.end_arc - from.first_arc;
   }
   search->facts.arcs += visited;
-  *cutoff = frame_cutoff(least, search->beam);
+  *least_known = least;
+  const float cutoff = frame_cutoff(least, width);
+  candidate *found = search->candidates.data;
+  int64_t count = 0;
+  for (int64_t i = 0; i < search->candidates.count; i++) {
+    if (found[i].cost <= cutoff) found[count++] = found[i];
+  }
+  search->candidates.count = count;
   return WEFT_OK;
 }
 
@@ -329,19 +360,10 @@ static inline void fetch_target(const beam_search *search, uint32_t arc) {
   prefetch(&search->table.data[home_of(state, search->table_bits)]);
 }
 
-static weft_status read_frame(beam_search *search, const float *row) {
-  float cutoff;
-  TRY(price_labels(search, row));
-  TRY(gather_candidates(search, &cutoff));
-  candidate *candidates = search->candidates.data;
-  int64_t count = 0;
-  for (int64_t i = 0; i < search->candidates.count; i++) {
-    if (candidates[i].cost <= cutoff) candidates[count++] = candidates[i];
-  }
-  search->facts.is_stuck = count == 0;
-  if (search->facts.is_stuck) return WEFT_OK;
+static weft_status make_tokens(beam_search *search, const float *row, float cutoff) {
   const search_graph *graph = search->graph;
-  const int64_t first_link = search->past.links.count;
+  const candidate *candidates = search->candidates.data;
+  const int64_t count = search->candidates.count;
   TRY(open_frame(search, count));
   for (const candidate *item = candidates; item < candidates + count; item++) {
     if (candidates + count - item > FAR_AHEAD) fetch_target(search, item[FAR_AHEAD].arc);
@@ -349,13 +371,33 @@ static weft_status read_frame(beam_search *search, const float *row) {
     const float acoustic = -row[column_of_label(graph, arc->ilabel)];
     reach(search, arc->next, (history_link){item->source, 0, item->arc, item->cost, acoustic});
   }
-  return close_frame(search, first_link, cutoff);
+  return complete_tokens(search, cutoff);
+}
+
+static weft_status read_frame(beam_search *search, const float *row, bool may_be_last) {
+  const float gain = search->graph->epsilon_gain;
+  const bool is_narrowed = !may_be_last && is_worth_narrowing(search->beam, search->beam_before);
+  float width = is_narrowed ? first_width(search->settings, gain) : search->beam;
+  TRY(price_labels(search, row));
+  float least = least_from_best_token(search);
+  search->first_link = search->past.links.count;
+  for (;;) {
+    TRY(gather_candidates(search, width, &least));
+    search->facts.is_stuck = search->candidates.count == 0;
+    if (search->facts.is_stuck) return WEFT_OK;
+    TRY(make_tokens(search, row, frame_cutoff(least, width)));
+    if (width == search->beam) return close_frame(search);
+    const narrowed_frame frame = {width, least, best_cost(search), last_cost(search),
+                                  (uint32_t)search->tokens.count};
+    width = next_width(search->settings, gain, frame);
+    if (width == frame.width) return close_frame(search);
+  }
 }
 
 weft_status beam_advance(weft_context *ctx, beam_search *search, const weft_matrix *scores) {
   object_arena(ctx, search);
   for (int64_t row = 0; row < scores->rows && !search->facts.is_stuck; row++) {
-    TRY(read_frame(search, scores->data + row * scores->columns));
+    TRY(read_frame(search, scores->data + row * scores->columns, row + 1 == scores->rows));
   }
   return WEFT_OK;
 }

@@ -1,6 +1,7 @@
 #include "search/graph.h"
 
 #include "base/threads.h"
+#include "search/epsilon_paths.h"
 
 /* A multiple of 64, so that no two ranges share a word of `has_epsilons`. */
 enum { STATES_PER_RANGE = 1 << 15 };
@@ -115,49 +116,6 @@ static weft_status index_arcs(weft_context *ctx, search_graph *graph) {
   return parallel_for(ctx, num_states, STATES_PER_RANGE, list_epsilons, &work);
 }
 
-enum { UNSEEN, ON_PATH, FINISHED };
-
-typedef struct {
-  int32_t state;
-  uint32_t next_epsilon;
-} path_step;
-
-static weft_status refuse_cycle(weft_context *ctx, int32_t source, int32_t next) {
-  return FAIL(
-      ctx, WEFT_ERROR_INPUT,
-      "the graph's arc from state %d to %d closes a cycle of input epsilons, which a search "
-      "could follow for ever without reading a frame; remove the epsilons or determinize",
-      source, next);
-}
-
-/* Depth-first, over the states that have input epsilons. */
-static weft_status check_epsilon_cycles(weft_context *ctx, const search_graph *graph) {
-  SCRATCH(scratch, ctx);
-  uint8_t *marks;
-  TRY(ALLOC_ZERO(&scratch, marks, graph->fsa->num_states));
-  VEC(path_step) path = {0};
-  for (int32_t root = 0; root < graph->fsa->num_states; root++) {
-    if (!state_has_epsilons(graph, root) || marks[root] != UNSEEN) continue;
-    marks[root] = ON_PATH;
-    TRY(VEC_PUSH(&scratch, path, (path_step){root, graph->offsets[root].epsilon}));
-    while (path.count > 0) {
-      path_step *step = &path.data[path.count - 1];
-      if (step->next_epsilon == graph->offsets[step->state + 1].epsilon) {
-        marks[step->state] = FINISHED;
-        path.count--;
-        continue;
-      }
-      const epsilon_arc *arc = &graph->epsilons[step->next_epsilon++];
-      if (!state_has_epsilons(graph, arc->next) || arc->cost == INFINITY) continue;
-      if (marks[arc->next] == ON_PATH) return refuse_cycle(ctx, step->state, arc->next);
-      if (marks[arc->next] == FINISHED) continue;
-      marks[arc->next] = ON_PATH;
-      TRY(VEC_PUSH(&scratch, path, (path_step){arc->next, graph->offsets[arc->next].epsilon}));
-    }
-  }
-  return WEFT_OK;
-}
-
 weft_status search_graph_create(weft_context *ctx, const weft_fsa *fsa, const weft_ints *label_map,
                                 search_graph **out) {
   if (fsa->start == WEFT_NO_STATE) {
@@ -175,7 +133,7 @@ weft_status search_graph_create(weft_context *ctx, const weft_fsa *fsa, const we
   graph->fsa = weft_retain(fsa);
   graph->label_map = weft_retain(label_map);
   TRY(index_arcs(ctx, graph));
-  TRY(check_epsilon_cycles(ctx, graph));
+  TRY(survey_epsilon_paths(ctx, graph));
   *out = weft_retain(graph);
   return WEFT_OK;
 }

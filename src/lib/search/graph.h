@@ -15,6 +15,7 @@ typedef struct {
   int32_t max_label;
   int32_t columns;    /* how many the scores must have */
   int64_t widest_arc; /* the first that reads the last of them */
+  float epsilon_gain; /* no path of input epsilons lowers a cost by more, rounding included */
   state_offsets *offsets;
   epsilon_arc *epsilons;
   uint64_t *has_epsilons; /* a bit a state, which unlike the offsets stays in the cache */

@@ -11,7 +11,7 @@
  * token's extra cost is the least slack + extra over its outgoing links; in the last frame it is
  * cost + final cost above the best such sum. The lattice has the links whose slack + extra is at
  * most the lattice beam. Rounding is monotonic, so pruning early, with an extra cost of 0 in the
- * newest frame, drops only links that would go in the end. */
+ * newest frame, drops only links that would go in the end. So does narrowing_rule.h. */
 #ifndef WEFT_SEARCH_RULE_H
 #define WEFT_SEARCH_RULE_H
 
