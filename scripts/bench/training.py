@@ -1,6 +1,7 @@
 """The section for forward-backward."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from measure import HERE
@@ -28,11 +29,10 @@ def gpu_forward_backward(work: Workload, out: Results) -> None:
     program = Path(shutil.which("weft", path=work.sh.env["PATH"]) or "weft").resolve()
     library = program.parent.parent / "lib/libweft.so"
     sizes = "--ctc {} {} {} {} --shared {} {} {}".format(*CTC, *DENOMINATOR, classes)
-    run = work.sh(
-        f"WEFT_LIBRARY='{library}' PYTHONPATH='{HERE.parent.parent}/demo' "
-        + script(f"time_losses.py {sizes} {graph}")
-    )
-    figures = work.sh.json(run.command)
+    shown = f"time_losses.py {sizes} {graph}"
+    command = f"WEFT_LIBRARY='{library}' PYTHONPATH='{HERE.parent.parent}/demo' {script(shown)}"
+    figures = work.sh.json(command)
+    run = replace(work.sh(command), command=shown)  # results are published: no local paths
 
     def add_ctc(name: str, figure: str, factor: float, unit: str, target: Target | None) -> None:
         against = ("PyTorch", factor * figures[f"torch_{figure}"])
