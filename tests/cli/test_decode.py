@@ -121,8 +121,7 @@ def test_narrowing_an_infinite_beam_changes_nothing(sh, decode, beam, lattice_be
     sh.write("rows.ark", matrix_table(rows))
     sh(f"{command} --chunks ark:graphs.txt ark:rows.ark ark:chunked.ark")
     assert sh.read("chunked.ark") == sh.read("out.ark")
-    if report_of(sh)["device"] == "cpu":  # a GPU makes whole frames
-        assert tokens < report_of(sh)["counts"]["tokens"]
+    assert tokens < report_of(sh)["counts"]["tokens"]
 
 
 @pytest.mark.parametrize("steps", [20, 300])

@@ -47,6 +47,7 @@ struct block {
   channel_job job;
   search_settings settings;
   uint32_t area_slots; /* the dynamic shared memory has two words for each */
+  float width;         /* the beam of the frame in hand, or less as in search/narrowing_rule.h */
   frame_counters now;
   uint32_t cursor;
   wide choice;

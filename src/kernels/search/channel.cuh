@@ -10,6 +10,7 @@
  * look at the graph, and keys order as states do. */
 struct device_graph {
   uint32_t start_key;
+  float epsilon_gain;
   const state_offsets *offsets;
   const weft_arc *arcs; /* `ilabel` is the column, or -1, and `next` a key */
   const float *finals;
@@ -79,7 +80,8 @@ struct channel_state {
   uint32_t best_slot;
   uint32_t best_first_arc;
   uint32_t best_arcs;
-  float beam;
+  float beam; /* of the next frame */
+  float beam_before;
   search_facts facts;
 };
 
@@ -91,6 +93,7 @@ struct channel_job {
   int32_t rows;
   int32_t columns;
   bool has_last_row;
+  bool is_continued; /* a later job is sure to search another row */
   search_goal goal;
   /* The kernel sets these, which the host clears. */
   int32_t rows_done;

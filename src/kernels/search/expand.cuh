@@ -104,8 +104,7 @@ DEVICE_INLINE void keep_candidates(block &self, const token_tile &tile, const ar
   }
   uint32_t rank = cg::reduce(this_warp(), float_rank(least), cg::less<uint32_t>());
   if (lane == 0) rank = min(rank, atomicMin(&self.now.least, rank));
-  const float cutoff =
-      frame_cutoff(float_from_rank(this_warp().shfl(rank, 0)), self.job.state.beam);
+  const float cutoff = frame_cutoff(float_from_rank(this_warp().shfl(rank, 0)), self.width);
   uint32_t kept[BATCH];
   uint32_t count = 0;
 #pragma unroll

@@ -37,7 +37,11 @@ weft_status gpu_search_graph::upload(gpu_lane &lane, const search_graph_arrays &
   }
   convert_arcs<<<counts.arc / THREADS + 1, THREADS, 0, lane.stream>>>(
       arcs.data(), epsilons.data(), counts, offsets.data(), label_map.data());
-  view = {key_of_state(from.offsets, from.start), offsets.data(), arcs.data(), finals.data(),
+  view = {key_of_state(from.offsets, from.start),
+          from.epsilon_gain,
+          offsets.data(),
+          arcs.data(),
+          finals.data(),
           epsilons.data()};
   return lane.wait();
 }

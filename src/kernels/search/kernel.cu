@@ -1,5 +1,6 @@
 /* Beam search on the GPU: a block takes one channel through frame after frame, without the host. */
 #include "search/expand.cuh"
+#include "search/narrowing_rule.h"
 #include "search/results.cuh"
 #include "search/select.cuh"
 
@@ -11,7 +12,7 @@ constexpr long long TIME_SLICE_CYCLES = 8000000;
 constexpr int MOST_SHARED_BYTES = 164 << 10;
 constexpr uint32_t SPARE_SLOTS = 512;
 
-enum frame_result { FRAME_DONE, FRAME_SHORT, FRAME_TABLE_FULL };
+enum frame_result { FRAME_DONE, FRAME_SHORT, FRAME_TABLE_FULL, FRAME_TOO_NARROW };
 
 __device__ __forceinline__ void commit_frame(block &self, uint32_t slots, uint32_t first_epsilon,
                                              float best) {
@@ -25,7 +26,19 @@ __device__ __forceinline__ void commit_frame(block &self, uint32_t slots, uint32
   state.active_arcs = static_cast<uint32_t>(now.active);
   state.slots = slots;
   state.most_slots = GREATER(state.most_slots, slots);
+  state.beam_before = state.beam;
   state.beam = next_beam(self.settings, now.tokens, now.within, float_from_rank(now.last) - best);
+}
+
+/* Says whether a narrowed frame must be made again, and if so sets its next width. */
+__device__ __forceinline__ bool widen(block &self, float best, uint64_t bound) {
+  const narrowed_frame frame = {self.width, float_from_rank(self.now.least), best,
+                                float_from_rank(bound >> 32), self.now.tokens};
+  const float width = next_width(self.settings, self.job.graph.epsilon_gain, frame);
+  if (width == frame.width) return false;
+  __syncthreads();
+  if (is_leader()) self.width = width;
+  return true;
 }
 
 /* From the first `emitted` candidates to a whole frame. */
@@ -59,6 +72,7 @@ __device__ __forceinline__ frame_result close_frame(block &self, const token_tab
   if (wanted != now.within && wanted != now.tokens) {
     bound = select_bound(self, table, token_key(best_rank, 0), bound, wanted);
   }
+  if (self.width < self.job.state.beam && widen(self, best, bound)) return FRAME_TOO_NARROW;
   list_active(self, table, bound, best, saved);
   __syncthreads();
   if (is_leader()) commit_frame(self, table.slots, first_epsilon, best);
@@ -89,7 +103,7 @@ __device__ __forceinline__ void open_frame(block &self) {
   if (is_leader() && job.state.frames == 0) {
     job.buffers.candidates[0] = {0, job.graph.start_key, NO_ARC, 0};
     job.buffers.candidate_acoustics[0] = 0;
-    job.state.beam = self.settings.beam;
+    self.width = job.state.beam = self.settings.beam;
     self.now.least = float_rank(0);
     self.now.candidates = 1;
   }
@@ -108,16 +122,26 @@ __device__ __forceinline__ uint64_t choose_slots(const block &self, uint64_t emi
   return tight <= capacity ? LESSER(roomy, capacity) : roomy;
 }
 
-/* Returns false after a shortage. Inserting spoils the candidates, so a table that proves too small
- * means gathering them again. */
+__device__ __forceinline__ float choose_width(const block &self) {
+  const channel_job &job = self.job;
+  const bool may_be_last = job.rows_done + 1 >= job.rows && !job.is_continued;
+  if (may_be_last || !is_worth_narrowing(job.state.beam, job.state.beam_before)) {
+    return job.state.beam;
+  }
+  return first_width(self.settings, job.graph.epsilon_gain);
+}
+
+/* Returns false after a shortage. Inserting spoils the candidates, so a table or a width that
+ * proves too small means gathering them again. */
 __device__ __forceinline__ bool search_frame(block &self) {
   channel_job &job = self.job;
   const bool reads_row = job.state.frames > 0;
   if (!has_room(self, FRAMES, job.state.frames + 1)) return false;
+  if (is_leader()) self.width = choose_width(self);
   for (uint64_t least_slots = 0;;) {
     open_frame(self);
     const uint32_t emitted = self.now.candidates;
-    const float cutoff = frame_cutoff(float_from_rank(self.now.least), job.state.beam);
+    const float cutoff = frame_cutoff(float_from_rank(self.now.least), self.width);
     if (emitted == 0) {
       __syncthreads();
       if (is_leader()) job.state.facts.is_stuck = true;
@@ -134,8 +158,8 @@ __device__ __forceinline__ bool search_frame(block &self) {
             ? close_frame(self, table_at(area, slots), emitted, cutoff, saved)
             : close_frame(self, table_at(saved, slots), emitted, cutoff, nullptr);
     if (result == FRAME_DONE && is_leader()) job.rows_done += reads_row;
-    if (result != FRAME_TABLE_FULL) return result == FRAME_DONE;
-    least_slots = 2 * slots;
+    if (result == FRAME_DONE || result == FRAME_SHORT) return result == FRAME_DONE;
+    if (result == FRAME_TABLE_FULL) least_slots = 2 * slots;
   }
 }
 

@@ -133,7 +133,8 @@ static __device__ __noinline__ void prune_links(uint32_t *spill, uint32_t old_fr
   move_down(self, index, top, top - end);
 }
 
-/* Prunes between two frames, when only the sources of the next one's candidates can lead on. */
+/* Prunes between two frames, when only the sources of the next one's candidates can lead on. A
+ * narrowed frame may yet get more, from any active token. */
 DEVICE_INLINE void prune_early(block &self, uint32_t candidates, float cutoff) {
   const channel_state &state = self.job.state;
   uint32_t *extras = clear_extras(self, self.job.buffers.table, state.frames - 1, state.slots);
@@ -141,6 +142,9 @@ DEVICE_INLINE void prune_early(block &self, uint32_t candidates, float cutoff) {
   for (uint32_t i = threadIdx.x; i < candidates; i += THREADS) {
     const device_link link = self.job.buffers.candidates[i];
     if (link.slack <= cutoff) atomicMin(&extras[link.source], 0);
+  }
+  for (uint32_t i = threadIdx.x; self.width < state.beam && i < state.active; i += THREADS) {
+    atomicMin(&extras[self.job.buffers.active[i].slot], 0);
   }
   prune_links(self.job.buffers.table, state.pruned_frames);
 }

@@ -147,6 +147,7 @@ channel_job make_job(gpu_searcher *self, const gpu_output_layer *layer, const ch
   job.state = own.state;
   job.rows = static_cast<int32_t>(std::min<int64_t>(task.rows, most_rows));
   job.has_last_row = job.rows == task.rows;
+  job.is_continued = !job.has_last_row && (!layer || layer->blanks.column < 0);
   job.goal = task.goal;
   if (layer) {
     self->layer_scores.add(*layer, task, job, self->packed_scores.data);

@@ -7,7 +7,7 @@
 #define PLUGIN_FILE "libweft-cuda.so"
 #define PLUGIN_SYMBOL "weft_cuda_plugin"
 /* The number after the slash rises whenever a table or a struct that crosses over changes. */
-#define PLUGIN_VERSION WEFT_VERSION "/3"
+#define PLUGIN_VERSION WEFT_VERSION "/4"
 
 /* Where a call that fails leaves its message. */
 typedef struct {

@@ -19,6 +19,7 @@ typedef struct {
   int32_t start;
   int32_t num_states;
   int32_t max_label;
+  float epsilon_gain;
   const state_offsets *offsets;
   const weft_arc *arcs;
   const float *finals;

@@ -43,6 +43,7 @@ static weft_status upload(searcher *self, const search_graph *graph, gpu_search_
       .start = fsa->start,
       .num_states = fsa->num_states,
       .max_label = graph->max_label,
+      .epsilon_gain = graph->epsilon_gain,
       .offsets = graph->offsets,
       .arcs = fsa->arcs,
       .finals = fsa->finals,

@@ -1,4 +1,4 @@
-/* The CPU's shortcut through search/rule.h, which never shows in a result.
+/* A shortcut through search/rule.h that never shows in a result.
  *
  * With peaky scores, a frame whose beam is infinite can have a hundred thousand tokens. Unless it
  * is the last, it matters only by those that are expanded and by the links that reach them within
