@@ -93,15 +93,18 @@ class Shell:
         return first if first.cpu_seconds > 1 else self.fastest(command)
 
     def weft(self, command: str) -> Run:
-        """Runs one of our programs with --report, and makes sure of the device that ran."""
         if command not in self.runs:
-            program, arguments = command.split(" ", 1)
-            run = self.again(f"{program} --report=out/report.json {arguments}")
-            report = json.loads((self.folder / "out/report.json").read_text())
-            if "--device=cuda" in command and report["device"] != "cuda":
-                raise MeasureError(f"`{command}` did no work on a GPU")
-            self.runs[command] = replace(run, command=command, report=report)
+            self.runs[command] = self.weft_again(command)
         return self.runs[command]
+
+    def weft_again(self, command: str) -> Run:
+        """Runs one of our programs with --report, and makes sure of the device that ran."""
+        program, arguments = command.split(" ", 1)
+        run = self.again(f"{program} --report=out/report.json {arguments}")
+        report = json.loads((self.folder / "out/report.json").read_text())
+        if "--device=cuda" in command and report["device"] != "cuda":
+            raise MeasureError(f"`{command}` did no work on a GPU")
+        return replace(run, command=command, report=report)
 
     def json(self, command: str) -> Any:
         return json.loads(self(command).output)

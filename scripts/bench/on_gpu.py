@@ -1,6 +1,7 @@
 """Sections for a machine with a GPU and many cores. They need no peers and no network."""
 
 import struct
+from itertools import islice, permutations
 
 from measure import Run, in_turn
 from results import Results, Target
@@ -10,6 +11,7 @@ from workload import (
     GPU,
     LATTICES,
     ONE_THREAD,
+    REFERENCE_SEARCH,
     SKIP_BLANK,
     Decoding,
     Scores,
@@ -17,7 +19,12 @@ from workload import (
 )
 
 FEW, BATCH, MANY = Scores(32), Scores(256), Scores(2048)
-AUTO_SIZES = (Scores(1), Scores(8), FEW, Scores(96), BATCH, MANY, Scores(96, 500), Scores(64, 5000))
+AUTO_SIZES = (
+    *(Scores(count) for count in (1, 8, 32, 96, 256, 2048)),
+    *(Scores(count, 500) for count in (1, 96, 256, 512)),
+    *(Scores(count, 5000) for count in (1, 32, 64, 96, 256)),
+)
+AUTO_ROUNDS = 5
 PIECES = (Scores(256, 500), Scores(256, 5000))
 FEW_ACTIVE = "--min-active=20"
 # These peers must be built from source, so their figures come from an earlier run on an H100 80GB
@@ -104,17 +111,31 @@ def gpu_pieces(work: Workload, out: Results) -> None:
         check_bytes(work, out, f"{scores.pieces} pieces, GPU and CPU", skipping, on_cpu)
 
 
+def median_by_device(work: Workload, scores: Scores) -> dict[str, Run]:
+    """The devices take turns in changing order, so that none gains by its place."""
+    graph = work.graph(ALL_THREADS, scores.pieces)
+    devices = {"CPU": ALL_THREADS, "auto": "--device=auto", "GPU": GPU}
+    runs: dict[str, list[Run]] = {name: [] for name in devices}
+    for order in islice(permutations(devices), AUTO_ROUNDS):
+        for name in order:
+            options = f"{REFERENCE_SEARCH} {devices[name]} {LATTICES}"
+            files = f"{graph.fst} ark:{scores.archive} ark:out/auto.lats"
+            runs[name].append(work.sh.weft_again(f"fsa-decode {options} {files}"))
+    return {
+        name: sorted(runs[name], key=lambda run: run.seconds)[AUTO_ROUNDS // 2] for name in runs
+    }
+
+
 def auto(work: Workload, out: Results) -> None:
     """--device=auto against the better device"""
     for scores in AUTO_SIZES:
-        devices = {"CPU": ALL_THREADS, "GPU": GPU}
-        runs = {name: decode(work, scores, f"{devices[name]} {LATTICES}").run for name in devices}
+        runs = median_by_device(work, scores)
+        run = runs.pop("auto")
         better = min(runs, key=lambda name: runs[name].seconds)
-        run = decode(work, scores, f"--device=auto {LATTICES}").run
         kind = f", {scores.pieces} pieces" if scores.pieces else ""
         name = f"auto, table of {scores.count:,}{kind} (took {run.report['device']})"
         against = (better, runs[better].seconds)
-        out.add(name, run.seconds, "s", [run, *runs.values()], against, Target(gain=1 / 1.2))
+        out.add(name, run.seconds, "s", [run], against, Target(gain=1 / 1.2))
 
 
 def threads(work: Workload, out: Results) -> None:

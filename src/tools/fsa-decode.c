@@ -26,7 +26,7 @@ static weft_status prepare(cli_app *app, void *user) {
   job->options.exact_columns = job->columns.model != NULL;
   if (job->output_layer) TRY(weft_read(ctx, job->output_layer, WEFT_TYPE_MATRIX, NULL, layer));
   if (job->output_bias) TRY(weft_read_output_bias(ctx, job->output_bias, bias));
-  if (!job->chunks) preview_work(app);
+  if (!job->chunks) preview_work(app, &job->options);
   return WEFT_OK;
 }
 

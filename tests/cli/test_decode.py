@@ -363,3 +363,26 @@ def test_the_sanitizer_finds_nothing_in_the_search(sh, gpu, tool):
     checked = f"compute-sanitizer --tool={tool} --error-exitcode=9 fsa-decode --device=cuda"
     sh(f"{checked} {options} ark:gpu.ark >&2 && fsa-decode --device=cpu {options} ark:cpu.ark")
     assert sh.read("gpu.ark") == sh.read("cpu.ark")
+
+
+def test_auto_leaves_a_scripts_pipes_unread_until_their_turn(sh):
+    sh.write("graph.txt", LOOP)
+    sh.write("one.ark", matrix_table([("k", np.array([[-3, -1], [-1, -3]], "f4"))]))
+    sh.write("scores.scp", "a one.ark:2\nb fifo\nc echo >> runs; tail -c +3 one.ark |\n")
+    command = "fsa-decode graph.txt scp:scores.scp ark:out.ark"
+    sh(f"mkfifo fifo; tail -c +3 one.ark > fifo & timeout 60 {command}")
+    lattices = parse_lattices(sh.read("out.ark"))
+    assert lattices["a"] == lattices["b"] == lattices["c"]
+    assert sh.read("runs") == b"\n"
+
+
+@pytest.mark.parametrize("table", ["ark:scores.ark", "scp:scores.scp"])
+@pytest.mark.parametrize(("lead", "device"), [(20, "cpu"), (1, "cuda")])
+def test_auto_judges_the_work_by_the_scores(sh, gpu, table, lead, device):
+    write_large_case(sh, states=10000)
+    scores = np.full((100, 20), -lead, "f4")
+    scores[np.arange(100), np.arange(100) % 20] = 0
+    sh.write("made.ark", matrix_table((f"utt{n}", scores) for n in range(30)))
+    sh("fsa-copy-scores ark:made.ark ark,scp:scores.ark,scores.scp")
+    sh(f"fsa-decode --num-threads=1 --lattice-beam=0 --report=report.json graph.fst {table} ark:o")
+    assert report_of(sh)["device"] == device

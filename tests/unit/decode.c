@@ -1,3 +1,4 @@
+#include "search/effort.h"
 #include "search/select.h"
 #include "support/fsas.h"
 #include "support/random.h"
@@ -118,8 +119,31 @@ START_TEST(selection_agrees_with_counting) {
 }
 END_TEST
 
+/* Column 0 leads every row by `lead`. */
+static double guess_with_lead(int32_t columns, float lead, float acoustic_scale, int64_t arcs) {
+  OWNED weft_matrix *scores = NULL;
+  ASSERT_OK(weft_matrix_create(ctx, FRAMES, columns, NULL, &scores));
+  for (int i = 0; i < FRAMES * columns; i++) {
+    weft_matrix_data(scores)[i] = i % columns == 0 ? 0 : -lead;
+  }
+  const search_settings settings = {.beam = 15, .acoustic_scale = acoustic_scale};
+  return guess_seconds_per_frame(settings, arcs, scores);
+}
+
+START_TEST(the_guessed_effort_follows_scores_and_graph) {
+  enum { LARGE = 10000000, SMALL = 100 };
+  const double peaky = guess_with_lead(500, 12, 1, LARGE);
+  const double flat = guess_with_lead(500, 3, 1, LARGE);
+  ck_assert_double_gt(flat, 3 * peaky);
+  ck_assert_double_eq(guess_with_lead(500, 12, 0.25F, LARGE), flat);
+  ck_assert_double_gt(guess_with_lead(5000, 12, 1, LARGE), 3 * peaky);
+  ck_assert_double_lt(guess_with_lead(500, 3, 1, SMALL), peaky / 10);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
   tcase_add_loop_test(tests, waiting_in_any_order_gives_what_a_stream_gives, 0, 2);
   tcase_add_test(tests, running_out_of_memory_leaves_nothing_behind);
+  tcase_add_test(tests, the_guessed_effort_follows_scores_and_graph);
   tcase_add_loop_test(tests, selection_agrees_with_counting, 0, 8);
 }

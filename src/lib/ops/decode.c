@@ -1,6 +1,7 @@
 /* Whole utterances, and the choice of device for them. Under "auto" the CPU begins, and a GPU takes
  * over once the work that waits is worth its start. */
 #include "ops/decoder.h"
+#include "search/effort.h"
 
 /* What a GPU adds to a run: starting CUDA, which reading the graph can hide, and then the graph's
  * upload and the end of the process. */
@@ -8,32 +9,39 @@
 #define GPU_USE_SECONDS 0.15
 #define GPU_START_SECONDS (CUDA_START_SECONDS + GPU_USE_SECONDS)
 #define GRAPH_BYTES_PER_SECOND 1.5e9
-/* A first guess at one thread's time for a frame, from the arcs that a usual beam looks at. */
-#define SECONDS_PER_ARC 12e-9
-/* The same for each weight of an output layer. */
-#define SECONDS_PER_WEIGHT 40e-12
-enum { USUAL_ARCS_PER_FRAME = 25000, FRAMES_OF_THE_GUESS = 200 };
+/* What the guess counts for, beside the frames that have been timed. */
+enum { FRAMES_OF_THE_GUESS = 200 };
 
 struct weft_decoding {
   object_header base;
   weft_decoder *decoder;
   search_request *request;
   score_filter filter;
+  double guessed_seconds_per_frame; /* under "auto" */
   bool is_unfinished;
 };
 
-static double guessed_seconds_per_frame(int64_t graph_arcs) {
-  return SECONDS_PER_ARC * (double)LESSER(graph_arcs, USUAL_ARCS_PER_FRAME);
-}
-
-void weft_decoder_expect(weft_context *ctx, int64_t graph_bytes, int64_t frames) {
-  const double seconds = guessed_seconds_per_frame(graph_bytes / (int64_t)sizeof(weft_arc)) *
-                         (double)frames / weft_context_threads(ctx);
+void weft_decoder_expect(weft_context *ctx, const weft_decode_options *options, int64_t graph_bytes,
+                         int64_t frames, const weft_matrix *sample) {
+  if (weft_context_device(ctx) != WEFT_DEVICE_AUTO) return;
+  weft_decode_options chosen = weft_decode_defaults();
+  TAKE_OPTIONS(chosen, options);
+  const search_settings settings = {.beam = chosen.beam, .acoustic_scale = chosen.acoustic_scale};
+  const weft_matrix *layer = chosen.output_layer;
+  const int64_t arcs = graph_bytes / (int64_t)sizeof(weft_arc);
+  const double per_frame = layer ? guess_seconds_per_layer_frame(arcs, layer->rows, layer->columns)
+                                 : guess_seconds_per_frame(settings, arcs, sample);
+  const double seconds = per_frame * (double)frames / weft_context_threads(ctx);
   const double hidden = LESSER((double)graph_bytes / GRAPH_BYTES_PER_SECOND, CUDA_START_SECONDS);
   /* Without a GPU the CPU does the work, so a failure needs no word. */
-  if (weft_context_device(ctx) == WEFT_DEVICE_AUTO && seconds > GPU_START_SECONDS - hidden) {
-    weft_gpu_prepare(ctx);
-  }
+  if (seconds > GPU_START_SECONDS - hidden) weft_gpu_prepare(ctx);
+}
+
+static double guess_for(const weft_decoder *decoder, const search_request *request) {
+  const int64_t arcs = request->graph->fsa->num_arcs;
+  if (!decoder->layer) return guess_seconds_per_frame(decoder->settings, arcs, request->scores);
+  const layer_shape layer = decoder->layer->shape;
+  return guess_seconds_per_layer_frame(arcs, layer.tokens, layer.stride);
 }
 
 typedef struct {
@@ -43,9 +51,7 @@ typedef struct {
 
 static cpu_forecast forecast(const weft_decoding *decoding) {
   weft_decoder *decoder = decoding->decoder;
-  const layer_shape layer = decoder->layer ? decoder->layer->shape : (layer_shape){0};
-  const double guess = guessed_seconds_per_frame(decoding->request->graph->fsa->num_arcs) +
-                       SECONDS_PER_WEIGHT * layer.tokens * layer.stride;
+  const double guess = decoding->guessed_seconds_per_frame;
   spin_lock(&decoder->lock);
   const double per_frame = (decoder->cpu_seconds + guess * FRAMES_OF_THE_GUESS) /
                            (double)(decoder->cpu_frames + FRAMES_OF_THE_GUESS);
@@ -105,6 +111,9 @@ weft_status weft_decoder_submit(weft_context *ctx, weft_decoder *decoder, const 
   search_request *request = decoding->request;
   TRY(decoder_blank_scores(object_arena(ctx, request), decoder, searched->rows,
                            &request->blank_scores));
+  if (decoder->device == WEFT_DEVICE_AUTO) {
+    decoding->guessed_seconds_per_frame = guess_for(decoder, request);
+  }
   count_in(decoding);
   if (decoder->queue) search_queue_add(decoder->queue, request);
   consider_gpu(decoding);

@@ -57,8 +57,9 @@ typedef struct weft_decoding weft_decoding;
 typedef struct weft_stream weft_stream;
 
 /* Optional, before the graph is read: under the device "auto", starts a GPU in the background if
- * work of about this size will pay for it. */
-WEFT_API void weft_decoder_expect(weft_context *ctx, int64_t graph_bytes, int64_t frames);
+ * work of about this size will pay for it. `sample` is one of the utterances, or NULL. */
+WEFT_API void weft_decoder_expect(weft_context *ctx, const weft_decode_options *options,
+                                  int64_t graph_bytes, int64_t frames, const weft_matrix *sample);
 /* `graph` may be NULL if every utterance brings its own. */
 WEFT_API weft_status weft_decoder_create(weft_context *ctx, const weft_fsa *graph,
                                          const weft_decode_options *options, weft_decoder **out);

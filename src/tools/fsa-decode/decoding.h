@@ -24,7 +24,7 @@ typedef struct {
 } decoding;
 
 /* Tells the library how much work is coming, where that shows without consuming any input. */
-void preview_work(cli_app *app);
+void preview_work(cli_app *app, const weft_decode_options *options);
 /* Gives the lattice that is to be written. Warns, and flags the key in the report, unless the
  * search was complete. */
 weft_status finish_lattice(const cli_entry *entry, const decoding *job, const weft_fsa *raw,

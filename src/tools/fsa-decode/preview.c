@@ -1,7 +1,33 @@
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "fsa-decode/decoding.h"
+
+enum { SAMPLED_ENTRIES = 4, ENOUGH_VALUES = 1 << 18 };
+
+/* The first entries of a table. Errors show when it is read in earnest. */
+typedef struct {
+  weft_matrix *longest; /* or NULL */
+  int entries;
+  int64_t frames;
+  int64_t values;
+} sample;
+
+static bool wants_more(const sample *seen) {
+  return seen->entries < SAMPLED_ENTRIES && seen->values < ENOUGH_VALUES;
+}
+
+static void add_entry(sample *seen, weft_matrix *scores) {
+  const int64_t rows = weft_matrix_rows(scores);
+  seen->entries++;
+  seen->frames += rows;
+  seen->values += rows * weft_matrix_columns(scores);
+  if (seen->longest && weft_matrix_rows(seen->longest) >= rows) return;
+  weft_release(seen->longest);
+  seen->longest = weft_retain(scores);
+}
 
 /* 0 unless the name, or the table, is a regular file. */
 static int64_t file_size(const char *name) {
@@ -13,40 +39,51 @@ static int64_t file_size(const char *name) {
              : 0;
 }
 
-/* From the share of the table that its first entries take. Errors show when it is read in earnest.
- */
-static double frames_in_archive(weft_context *ctx, const char *name) {
-  enum { SAMPLED_ENTRIES = 4 };
+/* From the share of the table that the sample takes. */
+static double frames_in_archive(weft_context *ctx, const char *name, sample *seen) {
   OWNED weft_reader *reader = NULL;
   if (weft_reader_open(ctx, name, WEFT_TYPE_MATRIX, NULL, &reader) != WEFT_OK) return 0;
-  double frames = 0;
-  for (int entry = 0; entry < SAMPLED_ENTRIES; entry++) {
+  while (wants_more(seen)) {
     const char *key;
     OWNED weft_matrix *scores = NULL;
     if (weft_reader_next(reader, &key, &scores) != WEFT_OK || !key) break;
-    frames += weft_matrix_rows(scores);
+    add_entry(seen, scores);
   }
   const double share = weft_reader_progress(reader);
-  return share > 0 ? frames / share : 0;
+  return share > 0 ? (double)seen->frames / share : 0;
 }
 
-/* A guess from the lines alone, since one of them may name a pipe. */
-static double frames_in_script(weft_context *ctx, const char *name) {
+/* Only from a regular file: a line may name a pipe, which can be read but once. */
+static void sample_line(weft_context *ctx, const char *line, sample *seen) {
+  line += strspn(line, " \t");
+  line += strcspn(line, " \t\n");
+  line += strspn(line, " \t");
+  char location[PATH_MAX];
+  char path[PATH_MAX];
+  snprintf(location, sizeof location, "%.*s", (int)strcspn(line, "\r\n"), line);
+  snprintf(path, sizeof path, "%.*s", (int)strcspn(location, ":["), location);
+  if (file_size(path) == 0) return;
+  OWNED weft_matrix *scores = NULL;
+  if (weft_read(ctx, location, WEFT_TYPE_MATRIX, NULL, &scores) == WEFT_OK) add_entry(seen, scores);
+}
+
+static double frames_in_script(weft_context *ctx, const char *name, sample *seen) {
   enum { USUAL_FRAMES = 250, USUAL_LINE_BYTES = 100, MOST_BYTES_TO_HOLD = 4 << 20 };
   const int64_t size = file_size(name);
   if (size > MOST_BYTES_TO_HOLD) return (double)size / USUAL_LINE_BYTES * USUAL_FRAMES;
   OWNED weft_text *text = NULL;
   if (weft_read(ctx, cli_without_specifier(name), WEFT_TYPE_TEXT, NULL, &text) != WEFT_OK) return 0;
   size_t length;
-  const char *bytes = weft_text_data(text, &length);
-  double lines = 0;
-  for (size_t i = 0; i < length; i++) {
-    lines += bytes[i] == '\n';
+  const char *line = weft_text_data(text, &length);
+  const char *const end = line + length;
+  int lines = 0;
+  for (const char *stop; (stop = memchr(line, '\n', end - line)); line = stop + 1) {
+    if (lines++ < SAMPLED_ENTRIES && wants_more(seen)) sample_line(ctx, line, seen);
   }
-  return lines * USUAL_FRAMES;
+  return lines * (seen->entries > 0 ? (double)seen->frames / seen->entries : USUAL_FRAMES);
 }
 
-void preview_work(cli_app *app) {
+void preview_work(cli_app *app, const weft_decode_options *options) {
   const char *graph = cli_argument(app, GRAPH);
   const char *scores = cli_argument(app, SCORES);
   if (weft_context_device(cli_context(app)) != WEFT_DEVICE_AUTO || weft_is_table(graph) ||
@@ -58,8 +95,11 @@ void preview_work(cli_app *app) {
   weft_context_set_log(quiet, NULL, NULL);
   weft_context_allow_commands(quiet, false);
   const bool is_script = memmem(scores, strcspn(scores, ":"), "scp", 3);
+  sample seen = {0};
   const double frames =
-      is_script ? frames_in_script(quiet, scores) : frames_in_archive(quiet, scores);
-  weft_decoder_expect(quiet, file_size(graph), (int64_t)(frames / cli_shard_count(app)));
+      is_script ? frames_in_script(quiet, scores, &seen) : frames_in_archive(quiet, scores, &seen);
+  weft_decoder_expect(quiet, options, file_size(graph), (int64_t)(frames / cli_shard_count(app)),
+                      seen.longest);
+  weft_release(seen.longest);
   weft_context_destroy(quiet);
 }
