@@ -86,21 +86,42 @@ weft_status follow_frames(arena *memory, score_filter *filter, const float *blan
   return WEFT_OK;
 }
 
+static const float *fill_impossible(float *row, int64_t columns) {
+  for (int64_t column = 0; column < columns; column++) {
+    row[column] = -INFINITY;
+  }
+  return row;
+}
+
+static int32_t count_searched(const score_filter *filter, const weft_matrix *scores) {
+  bool is_in_blanks = filter->is_in_blanks;
+  int32_t count = 0;
+  for (int64_t row = 0; row < scores->rows; row++) {
+    const float blank = scores->data[row * scores->columns + filter->blanks.column];
+    count += next_frame_fate(filter->blanks, blank, &is_in_blanks) != FRAME_SKIPPED;
+  }
+  return count;
+}
+
 static weft_status collapse_blanks(arena *memory, score_filter *filter, const weft_matrix *scores,
                                    const weft_matrix **out) {
   const int64_t columns = scores->columns;
   OWNED weft_matrix *kept = NULL;
-  TRY(weft_matrix_create(memory->ctx, scores->rows, scores->columns, NULL, &kept));
+  TRY(weft_matrix_create(memory->ctx, count_searched(filter, scores), scores->columns, NULL,
+                         &kept));
   TRY(VEC_RESERVE(memory, filter->skipped, scores->rows));
   kept->rows = 0;
+  const float *only_blank = NULL; /* the first such row, since copying is faster than filling */
   for (const float *row = scores->data; row < scores->data + scores->rows * columns;
        row += columns) {
     const float blank = row[filter->blanks.column];
     const frame_fate fate = follow_frame(filter, blank);
     if (fate == FRAME_SKIPPED) continue;
     float *copy = kept->data + kept->rows++ * columns;
-    for (int64_t column = 0; column < columns; column++) {
-      copy[column] = fate == FRAME_ONLY_BLANK ? -INFINITY : row[column];
+    if (fate == FRAME_ONLY_BLANK && !only_blank) {
+      only_blank = fill_impossible(copy, columns);
+    } else {
+      memcpy(copy, fate == FRAME_ONLY_BLANK ? only_blank : row, columns * sizeof *copy);
     }
     copy[filter->blanks.column] = blank;
   }
