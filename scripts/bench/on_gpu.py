@@ -11,11 +11,11 @@ from workload import (
     GPU,
     LATTICES,
     ONE_THREAD,
-    REFERENCE_SEARCH,
     SKIP_BLANK,
     Decoding,
     Scores,
     Workload,
+    search_command,
 )
 
 FEW, BATCH, MANY = Scores(32), Scores(256), Scores(2048)
@@ -118,9 +118,9 @@ def median_by_device(work: Workload, scores: Scores) -> dict[str, Run]:
     runs: dict[str, list[Run]] = {name: [] for name in devices}
     for order in islice(permutations(devices), AUTO_ROUNDS):
         for name in order:
-            options = f"{REFERENCE_SEARCH} {devices[name]} {LATTICES}"
-            files = f"{graph.fst} ark:{scores.archive} ark:out/auto.lats"
-            runs[name].append(work.sh.weft_again(f"fsa-decode {options} {files}"))
+            options = f"{devices[name]} {LATTICES}"
+            command = search_command(graph, scores.archive, "out/auto.lats", options)
+            runs[name].append(work.sh.weft_again(command))
     return {
         name: sorted(runs[name], key=lambda run: run.seconds)[AUTO_ROUNDS // 2] for name in runs
     }

@@ -79,6 +79,10 @@ def file_name(*parts: str) -> str:
     return "out/" + re.sub(r"[^A-Za-z0-9.]+", "-", " ".join(parts)).strip("-")
 
 
+def search_command(graph: Graph, scores: str, lattices: str, options: str) -> str:
+    return f"fsa-decode {REFERENCE_SEARCH} {options} {graph.fst} ark:{scores} ark:{lattices}"
+
+
 class Workload:
     def __init__(self, sh: Shell, lm: str) -> None:
         self.sh = sh
@@ -117,8 +121,7 @@ class Workload:
         return Graph(f"{folder}/graph.fst", f"{folder}/words.txt", run)
 
     def search(self, graph: Graph, scores: str, lattices: str, options: str) -> Run:
-        files = f"{graph.fst} ark:{scores} ark:{lattices}"
-        return self.sh.weft(f"fsa-decode {REFERENCE_SEARCH} {options} {files}")
+        return self.sh.weft(search_command(graph, scores, lattices, options))
 
     def decode(self, graph: Graph, scores: Scores, options: str) -> Decoding:
         lattices = file_name(graph.fst, scores.archive, options) + ".lats"

@@ -1,9 +1,10 @@
 /* Flat scores keep thousands of tokens alive, and peaky ones little more than --min-active, whose
  * states have more arcs the more columns there are. The constants fit phones and 150 to 5,000 word
- * pieces within a factor of two at the default beam. */
+ * pieces within a factor of two at the default settings. */
 #include "search/effort.h"
 
 #include "fsa/values.h"
+#include "search/log_softmax.h"
 
 #define SECONDS_PER_ARC 12e-9
 #define SECONDS_PER_WEIGHT 40e-12
@@ -12,10 +13,7 @@ enum { LEAST_ARCS = 2500, ARCS_PER_COLUMN = 6, ARCS_PER_RIVAL = 800 };
 enum { MOST_RIVALS = 32, SAMPLED_ROWS = 16 };
 
 static int32_t count_rivals(const float *row, int32_t columns, float margin) {
-  float best = -INFINITY;
-  for (int32_t column = 0; column < columns; column++) {
-    best = GREATER(best, row[column]);
-  }
+  const float best = largest_of(row, columns);
   int32_t near_best = 0;
   for (int32_t column = 0; column < columns; column++) {
     near_best += row[column] >= best - margin;

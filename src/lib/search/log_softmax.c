@@ -7,8 +7,7 @@ enum { BLOCK = 32 };
 /* A term this far below the largest adds nothing to a float. */
 #define WIDEST_GAP 80.0F
 
-/* NaN if a value is NaN or +inf. */
-static float largest_of(const float *row, int64_t count) {
+float largest_of(const float *row, int64_t count) {
   int is_valid = 1;
   float by_place[BLOCK];
   for (int i = 0; i < BLOCK; i++) {

@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+/* NaN if a value is NaN or +inf. */
+float largest_of(const float *row, int64_t count);
 /* In place. Returns the row's largest value, or NaN if it has NaN or +inf. Unless that is finite,
  * the row stays as it was. */
 float log_softmax(float *row, int64_t count);

@@ -86,13 +86,6 @@ weft_status follow_frames(arena *memory, score_filter *filter, const float *blan
   return WEFT_OK;
 }
 
-static const float *fill_impossible(float *row, int64_t columns) {
-  for (int64_t column = 0; column < columns; column++) {
-    row[column] = -INFINITY;
-  }
-  return row;
-}
-
 static int32_t count_searched(const score_filter *filter, const weft_matrix *scores) {
   bool is_in_blanks = filter->is_in_blanks;
   int32_t count = 0;
@@ -111,17 +104,18 @@ static weft_status collapse_blanks(arena *memory, score_filter *filter, const we
                          &kept));
   TRY(VEC_RESERVE(memory, filter->skipped, scores->rows));
   kept->rows = 0;
-  const float *only_blank = NULL; /* the first such row, since copying is faster than filling */
   for (const float *row = scores->data; row < scores->data + scores->rows * columns;
        row += columns) {
     const float blank = row[filter->blanks.column];
     const frame_fate fate = follow_frame(filter, blank);
     if (fate == FRAME_SKIPPED) continue;
     float *copy = kept->data + kept->rows++ * columns;
-    if (fate == FRAME_ONLY_BLANK && !only_blank) {
-      only_blank = fill_impossible(copy, columns);
-    } else {
-      memcpy(copy, fate == FRAME_ONLY_BLANK ? only_blank : row, columns * sizeof *copy);
+    if (fate == FRAME_AS_IT_IS) {
+      memcpy(copy, row, columns * sizeof *copy);
+      continue;
+    }
+    for (int64_t column = 0; column < columns; column++) {
+      copy[column] = -INFINITY;
     }
     copy[filter->blanks.column] = blank;
   }
