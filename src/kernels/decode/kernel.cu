@@ -167,7 +167,8 @@ __device__ __forceinline__ float choose_width(const block &self) {
   if (is_open || !is_worth_narrowing(job.state.beam, job.state.beam_before)) {
     return job.state.beam;
   }
-  return first_width(self.settings, job.graph.epsilon_gain);
+  return first_width(self.settings, job.graph.epsilon_gain, job.state.beam_before,
+                     job.state.active_arcs);
 }
 
 /* Returns false if a buffer is too small. Insertion overwrites the candidates, so they are gathered

@@ -265,13 +265,15 @@ weft_status wait_for_launch(gpu_searcher *self, int count) {
 
 /* Makes the next launch wait for the uploads of the utterances that begin. */
 weft_status follow_uploads(gpu_searcher *self, const channel_task *tasks) {
-  const channel_task *end = tasks + self->num_channels;
-  const channel_task *found = std::find_if(tasks, end, [](const channel_task &task) {
-    return task.is_busy && task.begins && task.upload;
-  });
-  if (found == end) return WEFT_OK;
   gpu_error *error = self->stream.error;
-  CUDA_TRY(error, cudaEventRecord(self->has_uploads, found->upload->pool->stream->handle));
+  const upload_pool *pool = nullptr;
+  for (const channel_task *task = tasks; task < tasks + self->num_channels; task++) {
+    if (!task->is_busy || !task->begins || !task->upload) continue;
+    TRY(flush_upload(*task->upload, error));
+    pool = task->upload->pool;
+  }
+  if (!pool) return WEFT_OK;
+  CUDA_TRY(error, cudaEventRecord(self->has_uploads, pool->stream->handle));
   CUDA_TRY(error, cudaStreamWaitEvent(self->stream.handle, self->has_uploads));
   return WEFT_OK;
 }

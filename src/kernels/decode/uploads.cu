@@ -7,9 +7,9 @@ namespace {
 
 static_assert(MAX_STAGED_SCORES * sizeof(float) <= RING_SLOT_BYTES / 2);
 
-constexpr int64_t SLAB_SCORES = 8 << 20;
+constexpr int64_t SLAB_SCORES = 2 << 20;
 
-/* The callers of these three hold the lock. */
+/* The callers of these four hold the lock. */
 void leave_slab(upload_pool &pool, score_slab *slab) {
   if (!slab || --slab->users > 0) return;
   pool.held -= slab->scores.size();
@@ -17,15 +17,23 @@ void leave_slab(upload_pool &pool, score_slab *slab) {
   delete slab;
 }
 
-bool provide_slab(upload_pool &pool, int64_t count, int64_t max_held) {
-  if (pool.newest && pool.newest->used + count <= pool.newest->scores.size()) return true;
-  leave_slab(pool, std::exchange(pool.newest, nullptr));
-  const int64_t size = std::max(count, std::min(SLAB_SCORES, max_held / 4));
+/* No copy into a slab may be held back once it can be freed. */
+bool close_slab(upload_pool &pool, uploader &own) {
+  const std::lock_guard<std::mutex> guard(own.lock);
+  if (own.ring.flush() != WEFT_OK) return false;
+  leave_slab(pool, std::exchange(own.slab, nullptr));
+  return true;
+}
+
+bool provide_slab(upload_pool &pool, uploader &own, int64_t count, int64_t max_held) {
+  if (own.slab && own.slab->used + count <= own.slab->scores.size()) return true;
+  if (!close_slab(pool, own)) return false;
+  const int64_t size = std::max(count, std::min(SLAB_SCORES, max_held / (2 * MAX_RING_SLOTS)));
   if (pool.held + size > max_held) return false;
   std::unique_ptr<score_slab> slab(new (std::nothrow) score_slab);
   if (!slab || slab->scores.allocate(*pool.stream, size) != WEFT_OK) return false;
   pool.held += size;
-  pool.newest = slab.release();
+  own.slab = slab.release();
   return true;
 }
 
@@ -50,31 +58,44 @@ gpu_upload *begin_upload_in(upload_pool &pool, int64_t count, int64_t max_held_b
   if (cudaSetDevice(pool.stream->host.index) != cudaSuccess) return nullptr;
   std::unique_ptr<gpu_upload> upload(new (std::nothrow) gpu_upload);
   const std::lock_guard<std::mutex> guard(pool.lock);
-  if (!upload || !provide_slab(pool, count, max_held_bytes / sizeof(float))) return nullptr;
-  score_slab *slab = pool.newest;
-  *upload = {&pool, take_uploader(pool), slab, slab->scores.data() + slab->used, 0};
-  if (!upload->sender) return nullptr;
-  slab->users++;
-  slab->used += count;
+  uploader *own = upload ? take_uploader(pool) : nullptr;
+  if (!own) return nullptr;
+  own->is_taken = provide_slab(pool, *own, count, max_held_bytes / sizeof(float));
+  if (!own->is_taken) return nullptr;
+  *upload = {&pool, own, own->slab, own->slab->scores.data() + own->slab->used, 0};
+  own->slab->users++;
   return upload.release();
 }
 
 float *stage_scores(gpu_upload *upload, int64_t count) {
+  const std::lock_guard<std::mutex> guard(upload->sender->lock);
   char *place;
   const weft_status status = upload->sender->ring.reserve(count * sizeof(float), &place);
   return status == WEFT_OK ? reinterpret_cast<float *>(place) : nullptr;
 }
 
 bool append_scores(gpu_upload *upload, const float *scores, int64_t count) {
+  const std::lock_guard<std::mutex> guard(upload->sender->lock);
   float *to = upload->scores + upload->count;
   upload->count += count;
-  return upload->sender->ring.upload(to, scores, count * sizeof(float)) == WEFT_OK;
+  return upload->sender->ring.append(to, scores, count * sizeof(float)) == WEFT_OK;
 }
 
 void end_upload(gpu_upload *upload) {
   const std::lock_guard<std::mutex> guard(upload->pool->lock);
+  upload->slab->used += upload->count;
+  /* An uploader that stays idle must not keep a large one. A failure shows in flush_upload. */
+  if (upload->slab->scores.size() > SLAB_SCORES) close_slab(*upload->pool, *upload->sender);
   upload->sender->is_taken = false;
-  upload->sender = nullptr;
+}
+
+weft_status flush_upload(const gpu_upload &upload, gpu_error *error) {
+  uploader &own = *upload.sender;
+  const std::lock_guard<std::mutex> guard(own.lock);
+  if (!own.ring.holds_back(upload.scores, upload.scores + upload.count)) return WEFT_OK;
+  const weft_status status = own.ring.flush();
+  if (status != WEFT_OK) *error = own.error;
+  return status;
 }
 
 void free_upload(gpu_upload *upload) {

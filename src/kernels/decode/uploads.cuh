@@ -9,41 +9,45 @@
 #include "primitives/buffer.cuh"
 #include "primitives/staging.cuh"
 
-/* What one thread needs. */
-struct uploader {
-  gpu_error error;
-  gpu_stream stream;
-  staging_ring ring;
-  bool is_taken = false;
-};
-
 /* Uploads share these, since threads that allocate for each utterance wait for CUDA's lock most of
  * the time. Utterances end roughly in order, so a slab is soon free as a whole. */
 struct score_slab {
   buffer<float> scores;
   int64_t used = 0;
-  int users = 1; /* its uploads, and the pool while it is the newest */
+  int users = 1; /* its uploads, and the uploader that is filling it */
+};
+
+/* What one thread needs. It has a slab to itself, so that one copy can take several utterances. */
+struct uploader {
+  gpu_error error;
+  gpu_stream stream;
+  std::mutex lock; /* for the ring and `error`, since a searcher may flush the ring */
+  staging_ring ring;
+  score_slab *slab = nullptr;
+  bool is_taken = false;
+
+  ~uploader() {
+    delete slab;
+  }
 };
 
 struct upload_pool {
   gpu_stream *stream = nullptr; /* of a graph owner, whose ring of pinned memory is idle */
-  std::mutex lock;              /* for the members below, and the stream's `error` */
-  score_slab *newest = nullptr;
-  int64_t held = 0; /* the size of all slabs */
+  std::mutex lock;              /* for the slabs, `is_taken` and the stream's `error` */
+  int64_t held = 0;             /* the size of all slabs */
   uploader uploaders[MAX_RING_SLOTS];
-
-  ~upload_pool() {
-    delete newest;
-  }
 };
 
 struct gpu_upload {
   upload_pool *pool;
-  uploader *sender; /* until end_upload */
+  uploader *sender;
   score_slab *slab;
   float *scores;
-  int64_t count; /* of those that have been sent */
+  int64_t count; /* of those that have been appended */
 };
+
+/* Queues what is left of an ended upload on the pool's stream. */
+weft_status flush_upload(const gpu_upload &upload, gpu_error *error);
 
 /* These are described in decode/gpu/table.h. */
 gpu_upload *begin_upload_in(upload_pool &pool, int64_t count, int64_t max_held_bytes);

@@ -9,7 +9,7 @@ weft_status find_pool(int gpu, cudaMemPool_t *pool, gpu_error *error);
 
 /* Pinning costs 0.4 s a GiB, so large copies go through a small pinned ring buffer. Each copying
  * thread has a slot, and takes its own share of the page faults. */
-constexpr int64_t RING_SLOT_BYTES = 1 << 20;
+constexpr int64_t RING_SLOT_BYTES = 2 << 20;
 constexpr int MAX_RING_SLOTS = 16;
 
 struct gpu_stream {

@@ -16,6 +16,7 @@
 #define ROUNDING_ALLOWANCE (1.0F / 64)
 /* Widens a frame that has too few tokens to bound the width. Their number rises steeply with it. */
 #define WIDTH_GROWTH 1.3F
+enum { FEW_ARCS = 4096 };
 
 /* A frame that was made with a finite width. */
 typedef struct {
@@ -31,15 +32,25 @@ SHARED_INLINE bool is_worth_narrowing(float beam, float beam_before) {
   return beam == INFINITY && beam_before != INFINITY;
 }
 
-SHARED_INLINE float first_width(search_settings settings, float epsilon_gain) {
-  return settings.beam + settings.lattice_beam + epsilon_gain + 2 * ROUNDING_ALLOWANCE;
+/* The width that a frame needs if the costliest token to expand lies `spread` above the best. */
+SHARED_INLINE float width_for(search_settings settings, float epsilon_gain, float spread) {
+  return spread + settings.lattice_beam + epsilon_gain + 2 * ROUNDING_ALLOWANCE;
+}
+
+/* `arcs` are those of the active tokens. If they are few, a second try costs more than too great a
+ * width, so the guess is a generous one from the frame before. Else the first try is kept small,
+ * and mostly serves to find the width. */
+SHARED_INLINE float first_width(search_settings settings, float epsilon_gain, float beam_before,
+                                uint64_t arcs) {
+  const float generous = MAX(settings.beam, beam_before) + settings.beam / 4;
+  return width_for(settings, epsilon_gain, arcs < FEW_ARCS ? generous : settings.beam);
 }
 
 /* Returns frame.width if that width lost nothing, and else the width to try next. */
 SHARED_INLINE float next_width(search_settings settings, float epsilon_gain, narrowed_frame frame) {
   if (!(fabsf(frame.least) + frame.width <= MAX_NARROWED_COST)) return INFINITY;
   if (frame.tokens <= settings.min_active) {
-    const bool may_grow = frame.width < 2 * first_width(settings, epsilon_gain);
+    const bool may_grow = frame.width < 2 * width_for(settings, epsilon_gain, settings.beam);
     return may_grow ? WIDTH_GROWTH * frame.width : INFINITY;
   }
   const float expanded = MAX(frame.last, frame.best + settings.beam);

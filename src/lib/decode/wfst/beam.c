@@ -79,6 +79,7 @@ static weft_status list_active_tokens(beam_search *search) {
   TRY(VEC_RESERVE(memory_of(search), search->active, search->tokens.count + LOOK_AHEAD));
   active_token *active = search->active.data;
   int64_t count = 0;
+  int64_t arcs = 0;
   for (uint32_t index = 0; index < search->tokens.count; index++) {
     if (index + FAR_AHEAD < search->tokens.count) {
       prefetch(offsets_of(search, tokens[index + FAR_AHEAD].state) + 1);
@@ -87,9 +88,11 @@ static weft_status list_active_tokens(beam_search *search) {
     if (key_of(item) > last_key) continue;
     const state_offsets *offsets = offsets_of(search, item.state);
     active[count++] = (active_token){offsets[0].arc, offsets[1].arc, index, item.cost - best};
+    arcs += offsets[1].arc - offsets[0].arc;
   }
   memset(active + count, 0, LOOK_AHEAD * sizeof *active);
   search->active.count = count;
+  search->active_arcs = arcs;
   return WEFT_OK;
 }
 
@@ -143,7 +146,9 @@ weft_status beam_begin(weft_context *ctx, beam_search *search, const search_grap
 static weft_status read_frame(beam_search *search, const float *row, bool may_be_last) {
   const float gain = search->graph->epsilon_gain;
   const bool is_narrowed = !may_be_last && is_worth_narrowing(search->beam, search->beam_before);
-  float width = is_narrowed ? first_width(search->settings, gain) : search->beam;
+  float width = is_narrowed
+                    ? first_width(search->settings, gain, search->beam_before, search->active_arcs)
+                    : search->beam;
   TRY(compute_label_costs(memory_of(search), search->settings, search->graph, row,
                           &search->labels));
   float least = least_from_best_token(search);

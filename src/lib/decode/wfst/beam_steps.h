@@ -62,6 +62,7 @@ struct beam_search {
   uint32_t best_token;
   uint32_t tokens_within_beam;
   uint64_t last_key;  /* of the tokens to expand */
+  int64_t active_arcs;
   int64_t first_link; /* of the newest frame */
   int64_t first_epsilon_link;
   int table_bits;

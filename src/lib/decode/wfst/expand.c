@@ -83,7 +83,6 @@ static inline candidate *read_arcs(const beam_search *search, active_token from,
 weft_status gather_candidates(beam_search *search, float width, float *least_known) {
   const active_token *active = search->active.data;
   float least = *least_known;
-  int64_t visited = 0;
   search->candidates.count = 0;
   TRY(VEC_RESERVE(memory_of(search), search->candidates, 1));
   for (int64_t i = 0; i < search->active.count; i++) {
@@ -95,9 +94,8 @@ weft_status gather_candidates(beam_search *search, float width, float *least_kno
     end = has_few_live_labels(search, from, limit) ? look_up_arcs(search, from, limit, end, &least)
                                                    : read_arcs(search, from, limit, end, &least);
     search->candidates.count = end - search->candidates.data;
-    visited += from.end_arc - from.first_arc;
   }
-  search->stats.arcs += visited;
+  search->stats.arcs += search->active_arcs;
   *least_known = least;
   const float cutoff = frame_cutoff(least, width);
   candidate *found = search->candidates.data;
