@@ -57,6 +57,22 @@ def test_files_give_the_lattices_and_errors_of_a_pipe(sh, device, options):
     assert counts.get("utterances_uploaded", 0) == (7 if device == "cuda" else 0)
 
 
+@pytest.mark.parametrize("limit", ["", "--max-memory=200M"])
+def test_utterances_that_share_a_copy_keep_their_own_scores(sh, gpu, limit):
+    """Some lose rows as padding, and some fail after a tile has been sent."""
+    make_graph(sh, tokens=TOKENS)
+    rng = np.random.RandomState(3)
+    for index in range(150):
+        scores = RIGHT[: rng.randint(3, len(RIGHT))] * np.float32(1 + index / 1000)
+        scores = [scores, np.vstack([scores, -100 * FLAT[:5]]), with_value(70, np.nan)][index % 3]
+        np.save(sh.folder / f"u{index}", scores)
+    sh.write("all.scp", "".join(f"u{index} u{index}.npy\n" for index in range(150)))
+    expected = outcome(sh, "--device=cpu", "all.scp")
+    assert len(expected[1]) == 50
+    assert outcome(sh, f"--device=cuda --num-threads=8 {limit}", "all.scp") == expected
+    assert json.loads(sh.read("report.json"))["counts"]["utterances_uploaded"] > 0
+
+
 def test_waiting_utterances_keep_few_files_open(sh, device):
     make_graph(sh, tokens=TOKENS)
     np.save(sh.folder / "one.npy", RIGHT[:12])

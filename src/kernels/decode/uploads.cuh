@@ -3,6 +3,7 @@
 #ifndef WEFT_KERNELS_DECODE_UPLOADS_CUH
 #define WEFT_KERNELS_DECODE_UPLOADS_CUH
 
+#include <atomic>
 #include <mutex>
 
 #include "decode/gpu/table.h"
@@ -14,7 +15,7 @@
 struct score_slab {
   buffer<float> scores;
   int64_t used = 0;
-  int users = 1; /* its uploads, and the uploader that is filling it */
+  std::atomic<int> users{1}; /* its uploads, and the uploader that is filling it */
 };
 
 /* What one thread needs. It has a slab to itself, so that one copy can take several utterances. */
@@ -24,17 +25,18 @@ struct uploader {
   std::mutex lock; /* for the ring and `error`, since a searcher may flush the ring */
   staging_ring ring;
   score_slab *slab = nullptr;
-  bool is_taken = false;
+  std::atomic<bool> is_taken{false};
 
   ~uploader() {
     delete slab;
   }
 };
 
+/* No lock of the pool is held while an utterance calls CUDA, which may take milliseconds. */
 struct upload_pool {
   gpu_stream *stream = nullptr; /* of a graph owner, whose ring of pinned memory is idle */
-  std::mutex lock;              /* for the slabs, `is_taken` and the stream's `error` */
-  int64_t held = 0;             /* the size of all slabs */
+  std::mutex lock;              /* for opening uploaders */
+  std::atomic<int64_t> held{0}; /* the size of all slabs */
   uploader uploaders[MAX_RING_SLOTS];
 };
 

@@ -3,14 +3,18 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-enum { CHECKED_ENTRIES = 16, MESSAGE_BYTES = 512 };
+/* An entry is loaded whole for this, which a GPU's search otherwise avoids. */
+enum { CHECKED_ENTRIES = 16, CHECKED_VALUES = 1 << 19, MESSAGE_BYTES = 512 };
 
 static void warn_once(cli_entry *entry, const weft_matrix *scores,
                       const char *diagnose(const weft_matrix *scores)) {
   static atomic_int checked;
+  static atomic_llong values;
   static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-  if (weft_matrix_rows(scores) == 0 || checked >= CHECKED_ENTRIES) return;
+  const int64_t rows = weft_matrix_rows(scores);
+  if (rows == 0 || checked >= CHECKED_ENTRIES || values >= CHECKED_VALUES) return;
   checked++;
+  values += rows * weft_matrix_columns(scores);
   /* A failure shows when the job itself reads the values. */
   OWNED const weft_matrix *loaded = NULL;
   if (weft_matrix_load(entry->ctx, scores, &loaded) != WEFT_OK) return;
