@@ -92,3 +92,12 @@ def test_an_array_is_delivered_with_its_last_byte(sh):
             assert select.select([program.stdout], [], [], 60)[0]
             assert program.stdout.read(4096) == matrix_table([("input", array)])
     assert program.returncode == 0
+
+
+@pytest.mark.parametrize("form", ["<f2", ">f2"])
+def test_every_half_precision_value_is_read_exactly(sh, form):
+    halves = np.arange(1 << 16, dtype="u2").view("f2")
+    halves = halves[~np.isnan(halves)].reshape(2, -1)
+    np.save(sh.folder / "in.npy", halves.astype(form))
+    sh("fsa-copy-scores in.npy out.npy")
+    assert np.load(sh.folder / "out.npy").tobytes() == halves.astype("f4").tobytes()

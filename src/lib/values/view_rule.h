@@ -16,13 +16,16 @@ typedef struct {
   void *stream; /* on a GPU: the cudaStream_t whose work makes the values */
 } matrix_view;
 
+/* Without a branch, so that a loop of these compiles to vector instructions. */
 SHARED_INLINE float float_from_half(uint32_t bits) {
-  const uint32_t exponent = bits >> 10 & 0x1f;
-  const uint32_t fraction = bits & 0x3ff;
-  const uint32_t float_exponent = exponent == 0x1f ? 0xff : exponent + (127 - 15);
-  const float size = exponent == 0 ? (float)fraction * 0x1p-24F
-                                   : float_from_bits(float_exponent << 23 | fraction << 13);
-  return bits & 0x8000 ? -size : size;
+  const uint32_t rebias = (127 - 15) << 23;
+  const int32_t size = (int32_t)(bits & 0x7fff);
+  const uint32_t is_subnormal = -(uint32_t)(size < 0x400);
+  const uint32_t is_not_finite = -(uint32_t)(size >= 0x7c00);
+  const uint32_t normal = ((uint32_t)size << 13) + rebias + (rebias & is_not_finite);
+  const uint32_t subnormal = float_bits((float)size * 0x1p-24F);
+  return float_from_bits((bits & 0x8000) << 16 | (subnormal & is_subnormal) |
+                         (normal & ~is_subnormal));
 }
 
 SHARED_INLINE float view_value(const matrix_view *view, int64_t row, int64_t column) {

@@ -37,9 +37,27 @@ weft_status matrix_check_size(weft_context *ctx, int32_t rows, int32_t columns) 
               columns);
 }
 
+/* Blocks of a fixed size compile to vector instructions. */
+static void convert_halves(const uint16_t *restrict halves, int64_t count, float *restrict to) {
+  enum { BLOCK = 32 };
+  int64_t at = 0;
+  for (; at + BLOCK <= count; at += BLOCK) {
+    for (int i = 0; i < BLOCK; i++) {
+      to[at + i] = float_from_half(halves[at + i]);
+    }
+  }
+  for (; at < count; at++) {
+    to[at] = float_from_half(halves[at]);
+  }
+}
+
 void matrix_convert_values(const void *values, matrix_layout layout, float *to) {
   const int64_t rows = layout.rows;
   const int64_t columns = layout.columns;
+  if (layout.value_bytes == 2 && !layout.big_endian && !layout.by_columns) {
+    convert_halves(values, rows * columns, to);
+    return;
+  }
   for (int64_t row = 0; row < rows && columns > 0; row++) {
     for (int64_t column = 0; column < columns; column++) {
       const int64_t index = layout.by_columns ? column * rows + row : row * columns + column;
