@@ -81,14 +81,12 @@ static weft_status list_active_tokens(beam_search *search) {
   int64_t count = 0;
   int64_t arcs = 0;
   for (uint32_t index = 0; index < search->tokens.count; index++) {
-    if (index + FAR_AHEAD < search->tokens.count) {
-      prefetch(offsets_of(search, tokens[index + FAR_AHEAD].state) + 1);
-    }
     const token item = tokens[index];
-    if (key_of(item) > last_key) continue;
-    const state_offsets *offsets = offsets_of(search, item.state);
-    active[count++] = (active_token){offsets[0].arc, offsets[1].arc, index, item.cost - best};
-    arcs += offsets[1].arc - offsets[0].arc;
+    const state_span own = search->spans.data[index];
+    const bool is_active = key_of(item) <= last_key;
+    active[count] = (active_token){own.begin.arc, own.end.arc, index, item.cost - best};
+    count += is_active;
+    arcs += (own.end.arc - own.begin.arc) & -(uint32_t)is_active;
   }
   memset(active + count, 0, LOOK_AHEAD * sizeof *active);
   search->active.count = count;
@@ -126,7 +124,8 @@ static weft_status take_graph(weft_context *ctx, beam_search *search, const sear
   }
   search->offsets = graph->offsets;
   search->arcs = graph->fsa->arcs;
-  search->epsilons = graph->epsilons;
+  search->num_arcs = graph->fsa->num_arcs;
+  search->epsilons = graph->fsa->properties & WEFT_ILABEL_SORTED ? NULL : graph->epsilons;
   search->least_wide_cost = graph->least_wide_cost;
   return WEFT_OK;
 }

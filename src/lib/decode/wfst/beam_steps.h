@@ -8,12 +8,18 @@
 #include "decode/wfst/label_costs.h"
 
 /* How many items ahead a loop prefetches. */
-enum { LOOK_AHEAD = 8, FAR_AHEAD = 16 };
+enum { LOOK_AHEAD = 14, FAR_AHEAD = 24 };
 
 typedef struct {
   uint32_t state;
   float cost;
 } token;
+
+/* A token keeps these, since a second look into a large graph would miss the TLB again. */
+typedef struct {
+  state_offsets begin;
+  state_offsets end;
+} state_span;
 
 typedef struct {
   uint32_t state;
@@ -31,6 +37,8 @@ typedef struct {
   uint32_t arc;
   uint32_t source;
   float cost;
+  int32_t next;
+  int32_t label;
 } candidate;
 
 /* A token with input epsilons that has just reached this cost. */
@@ -54,20 +62,22 @@ struct beam_search {
   /* The arrays of one of those two. */
   const state_offsets *offsets;
   const weft_arc *arcs;
-  const epsilon_arc *epsilons;
+  int64_t num_arcs;
+  const epsilon_arc *epsilons; /* NULL if they lie first among each state's arcs */
   float least_wide_cost;
   search_stats stats;
   float beam; /* of the next frame */
   float beam_before;
   uint32_t best_token;
   uint32_t tokens_within_beam;
-  uint64_t last_key;  /* of the tokens to expand */
+  uint64_t last_key; /* of the tokens to expand */
   int64_t active_arcs;
   int64_t first_link; /* of the newest frame */
   int64_t first_epsilon_link;
   int table_bits;
   VEC(slot) table;
   VEC(token) tokens;
+  VEC(state_span) spans; /* by token */
   VEC(active_token) active;
   VEC(candidate) candidates;
   VEC(epsilon_candidate) epsilon_candidates;
@@ -85,6 +95,7 @@ static inline arena *memory_of(beam_search *search) {
 static inline void point_to_cache(beam_search *search) {
   search->offsets = search->cache->offsets.data;
   search->arcs = search->cache->arcs.data;
+  search->num_arcs = search->cache->arcs.count;
   search->epsilons = search->cache->epsilons.data;
   search->least_wide_cost = search->cache->least_wide_cost;
 }

@@ -1,15 +1,9 @@
 /* Token recombination and epsilon closure on the CPU (step 3 of decode/core/rule.h). */
 #include "decode/wfst/beam_steps.h"
 
-enum { MIN_TABLE_BITS = 6, FARTHER_AHEAD = 2 * FAR_AHEAD };
+enum { MIN_TABLE_BITS = 6 };
 /* As its state, and as its token. */
 #define EMPTY_SLOT UINT32_MAX
-
-static inline bool has_epsilons(const beam_search *search, uint32_t state) {
-  if (!search->cache) return state_has_epsilons(search->graph, state);
-  const state_offsets *offsets = offsets_of(search, state);
-  return offsets[1].epsilon > offsets[0].epsilon;
-}
 
 static inline uint32_t home_of(uint32_t state, int bits) {
   return state * 0x9E3779B1U >> (32 - bits);
@@ -28,6 +22,8 @@ static inline slot *find_slot(slot *table, int bits, uint32_t state) {
 static weft_status reserve_tokens(beam_search *search, int64_t extra) {
   arena *memory = memory_of(search);
   TRY(VEC_RESERVE(memory, search->tokens, extra));
+  search->spans.count = search->tokens.count;
+  TRY(VEC_RESERVE(memory, search->spans, extra));
   TRY(VEC_RESERVE(memory, search->queue, extra));
   TRY(VEC_RESERVE(memory, search->store.links, extra));
   const int64_t tokens = search->tokens.count + extra;
@@ -53,6 +49,7 @@ typedef struct {
   slot *table;
   int table_bits;
   token *tokens;
+  state_span *spans;
   uint32_t num_tokens;
   improvement *queue_end;
   stored_link *links_end;
@@ -63,6 +60,7 @@ static inline frame_ends ends_of(const beam_search *search) {
   return (frame_ends){search->table.data,
                       search->table_bits,
                       search->tokens.data,
+                      search->spans.data,
                       (uint32_t)search->tokens.count,
                       search->queue.data + search->queue.count,
                       search->store.links.data + search->store.links.count};
@@ -86,20 +84,29 @@ __attribute__((always_inline)) static inline void reach(const beam_search *searc
   const float before = ends->tokens[link.target].cost;
   ends->tokens[link.target].cost = MIN(link.slack, before);
   *ends->queue_end = (improvement){link.target, link.slack};
-  ends->queue_end += (link.slack < before) & has_epsilons(search, state);
+  const state_offsets *offsets = offsets_of(search, state);
+  ends->spans[link.target] = (state_span){offsets[0], offsets[1]};
+  ends->queue_end += (link.slack < before) & (offsets[1].epsilon > offsets[0].epsilon);
   *ends->links_end++ = link;
 }
 
 static inline void fetch_state(const beam_search *search, uint32_t state) {
-  if (search->cache) return;
-  prefetch(&search->offsets[state]);
-  prefetch(&search->graph->has_epsilons[state / 64]);
+  if (!search->cache) prefetch(&search->offsets[state]);
+}
+
+/* An epsilon among the arcs is read there, as the next frame will need the same cache line. */
+static inline epsilon_arc epsilon_of(const beam_search *search, state_offsets begin,
+                                     uint32_t number) {
+  if (search->epsilons) return search->epsilons[begin.epsilon + number];
+  const weft_arc *arc = &search->arcs[begin.arc + number];
+  return (epsilon_arc){begin.arc + number, arc->cost, arc->next};
 }
 
 static inline void fetch_epsilons(const beam_search *search, int64_t queued) {
   if (queued >= search->queue.count) return;
-  const uint32_t state = search->tokens.data[search->queue.data[queued].token].state;
-  prefetch(&search->epsilons[offsets_of(search, state)->epsilon]);
+  const state_offsets begin = search->spans.data[search->queue.data[queued].token].begin;
+  prefetch(search->epsilons ? (const void *)&search->epsilons[begin.epsilon]
+                            : &search->arcs[begin.arc]);
 }
 
 /* Empties the queue into `epsilon_candidates`. */
@@ -111,17 +118,15 @@ static weft_status gather_epsilons(beam_search *search, float cutoff) {
   for (int64_t i = 0; i < search->queue.count; i++) {
     fetch_epsilons(search, i + FAR_AHEAD);
     const improvement from = search->queue.data[i];
-    const token source = search->tokens.data[from.token];
-    if (source.cost != from.cost) continue;
-    const state_offsets *offsets = offsets_of(search, source.state);
-    const uint32_t begin = offsets[0].epsilon;
-    const uint32_t end = offsets[1].epsilon;
-    search->stats.arcs += end - begin;
-    TRY(VEC_RESERVE(memory_of(search), search->epsilon_candidates, end - begin));
+    if (search->tokens.data[from.token].cost != from.cost) continue;
+    const state_span own = search->spans.data[from.token];
+    const uint32_t epsilons = own.end.epsilon - own.begin.epsilon;
+    search->stats.arcs += epsilons;
+    TRY(VEC_RESERVE(memory_of(search), search->epsilon_candidates, epsilons));
     epsilon_candidate *found = search->epsilon_candidates.data;
     int64_t count = search->epsilon_candidates.count;
-    for (uint32_t index = begin; index < end; index++) {
-      const epsilon_arc arc = search->epsilons[index];
+    for (uint32_t number = 0; number < epsilons; number++) {
+      const epsilon_arc arc = epsilon_of(search, own.begin, number);
       const float cost = from.cost + arc.cost;
       found[count] = (epsilon_candidate){from, arc.arc, arc.next, cost};
       count += cost <= cutoff;
@@ -200,22 +205,19 @@ weft_status make_tokens(beam_search *search, const float *row) {
   const candidate *items = search->candidates.data;
   const int64_t count = search->candidates.count;
   for (int64_t i = 0; search->cache && i < count; i++) {
-    TRY(load_state(search, search->arcs[items[i].arc].next));
+    TRY(load_state(search, items[i].next));
   }
   TRY(open_frame(search, count));
-  const weft_arc *arcs = search->arcs;
   frame_ends ends = ends_of(search);
   for (int64_t i = 0; i < count; i++) {
-    if (i + FARTHER_AHEAD < count) prefetch(&arcs[items[i + FARTHER_AHEAD].arc]);
     if (i + FAR_AHEAD < count) {
-      const uint32_t coming = arcs[items[i + FAR_AHEAD].arc].next;
+      const uint32_t coming = items[i + FAR_AHEAD].next;
       fetch_state(search, coming);
       prefetch(&ends.table[home_of(coming, ends.table_bits)]);
     }
     const candidate item = items[i];
-    const weft_arc arc = arcs[item.arc];
-    const float acoustic = -row[column_of_label(graph, arc.ilabel)];
-    reach(search, &ends, arc.next, (stored_link){item.source, 0, item.arc, item.cost, acoustic});
+    const float acoustic = -row[column_of_label(graph, item.label)];
+    reach(search, &ends, item.next, (stored_link){item.source, 0, item.arc, item.cost, acoustic});
   }
   store_ends(search, ends);
   return WEFT_OK;
