@@ -1,7 +1,9 @@
 /* fsa-lm-mix: linear interpolation of n-gram models, SRILM's ngram -mix-lm. */
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "cli/lm_text_options.h"
+#include "cli/names.h"
 
 static const char usage[] =
     "Mix n-gram language models into one, by linear interpolation.\n"
@@ -33,6 +35,19 @@ static weft_status parse_weights(weft_context *ctx, const char *list, int count,
   return WEFT_OK;
 }
 
+/* A pattern such as *.arpa names a model where the output belongs. */
+static weft_status refuse_to_replace(weft_context *ctx, const char *output) {
+  struct stat file;
+  if (cli_is_standard_stream(output) || stat(output, &file) != 0 || !S_ISREG(file.st_mode) ||
+      file.st_size == 0) {
+    return WEFT_OK;
+  }
+  return weft_fail(ctx, WEFT_ERROR_ARGUMENT,
+                   "%s was not replaced, as it may be one more model to mix; name the output after "
+                   "it, or remove it first",
+                   output);
+}
+
 static weft_status mix(cli_app *app, void *user) {
   const settings *given = user;
   weft_context *ctx = cli_context(app);
@@ -46,6 +61,8 @@ static weft_status mix(cli_app *app, void *user) {
   if (given->weights) {
     TRY(parse_weights(ctx, given->weights, count, weights));
     options.weights = weights;
+  } else {
+    TRY(refuse_to_replace(ctx, cli_argument(app, count)));
   }
   if (!options.held_out && (options.text->fold || options.text->tokens)) {
     return weft_fail(ctx, WEFT_ERROR_ARGUMENT, "--fold and --tokens apply only to --held-out");

@@ -97,6 +97,15 @@ def test_a_mix_that_makes_no_sense_is_refused(sh, models, arguments, status, mes
     assert not (sh.folder / "out.arpa").exists()
 
 
+def test_a_model_in_the_outputs_place_is_kept(sh, models):
+    sh("cp own.arpa third.arpa")
+    three = "own.arpa general.arpa third.arpa"
+    assert "third.arpa was not replaced" in sh.fails(f"fsa-lm-mix {three}", 2)
+    assert "each of the 2 models" in sh.fails(f"fsa-lm-mix --weights=1,1,1 {three}", 2)
+    assert sh.read("third.arpa") == sh.read("own.arpa")
+    sh(f"fsa-lm-mix --weights=1,1 {three}; fsa-lm-mix own.arpa general.arpa - | cmp - third.arpa")
+
+
 def loss(model, ngram):
     """The relative growth of perplexity without the n-gram, summed over the whole vocabulary."""
     context, word = ngram[:-1], ngram[-1]
