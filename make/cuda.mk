@@ -6,7 +6,7 @@ NVCCFLAGS ?= -O3 -lineinfo
 CUDA_ARCHS ?= $(shell $(NVCC) --list-gpu-code 2>/dev/null | sed 's/^sm_//' | sort -n | \
   awk '$$1 >= 75 && $$1 != 110 && !seen[int($$1 / 10)]++')
 
-# The kernels use nothing newer than sm_80, so the architectures from there on share one PTX. Making
+# One kernel apart, nothing needs more than sm_80, so later architectures share its PTX. Making
 # PTX takes several times as long as assembling it. It is kept for the cards without native code.
 cuda_archs := $(if $(NVCC),$(shell printf '%s\n' $(CUDA_ARCHS) | sort -n))
 ptx_for = compute_$(or $(filter 7%,$(1)),$(firstword $(filter-out 7%,$(cuda_archs))))
@@ -15,8 +15,8 @@ cuda_targets := $(foreach arch,$(cuda_archs),-gencode arch=$(call ptx_for,$(arch
 
 WEFT_NVCCFLAGS := -std=c++17 --extended-lambda -fmad=false -Isrc/lib -Isrc/kernels \
   -Xcompiler -fPIC,-fvisibility=hidden,-ffp-contract=off,-Wall,-Wextra \
-  $(if $(WERROR),-Werror all-warnings) $(cuda_targets)
-COMPILE_cu := $(NVCC) $(WEFT_NVCCFLAGS) $(NVCCFLAGS)
+  $(if $(WERROR),-Werror all-warnings)
+COMPILE_cu := $(NVCC) $(WEFT_NVCCFLAGS) $(cuda_targets) $(NVCCFLAGS)
 PLUGIN_LDFLAGS := -shared -cudart static -Xlinker --exclude-libs,ALL
 KERNEL_OBJECTS := $(call objects_under,src/kernels,*.cu)
 
@@ -24,6 +24,13 @@ $(BUILD)/flags.cu: $(call if_flags_differ,cu)
 $(BUILD)/%.cu.o: %.cu $(BUILD)/flags.cu
 	@mkdir -p $(@D)
 	$(COMPILE_cu) -MMD -MP -c $< -o $@
+
+# Clusters of blocks begin with sm_90, and an older card never asks for this code.
+$(BUILD)/%/cluster_kernel.cu.o: %/cluster_kernel.cu $(BUILD)/flags.cu
+	@mkdir -p $(@D)
+	$(NVCC) $(WEFT_NVCCFLAGS) $(NVCCFLAGS) -gencode arch=compute_90,code=compute_90 \
+	  $(foreach arch,$(filter-out 7% 8%,$(cuda_archs)),-gencode arch=compute_90,code=sm_$(arch)) \
+	  -MMD -MP -c $< -o $@
 
 $(O)/lib/libweft-cuda.so: $(KERNEL_OBJECTS)
 	@mkdir -p $(@D)

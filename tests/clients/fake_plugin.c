@@ -169,7 +169,9 @@ static void free_layer(gpu_searcher *owner, gpu_output_layer *layer) {
 
 static const lattice_link EMPTY_PATH[] = {{0, 0, 0, NO_ARC, 0}, {1, 0, 0, NO_ARC, 0}};
 
-static weft_status step(gpu_searcher *self, gpu_output_layer *layer, channel_task *tasks) {
+static weft_status step(gpu_searcher *self, gpu_output_layer *layer, channel_task *tasks,
+                        int busy) {
+  (void)busy;
   (void)layer;
   for (int channel = 0; channel < self->channels; channel++) {
     channel_task *task = &tasks[channel];

@@ -1,5 +1,6 @@
-/* Makes any GPU answer the plug-in as a virtual T4 would: with 64 KB of shared memory and without
- * memory pools. The linker's --wrap puts these functions between the plug-in and CUDA's runtime. */
+/* Makes any GPU answer the plug-in as a virtual T4 would: with 64 KB of shared memory, and without
+ * memory pools or clusters. The linker's --wrap puts these functions between the plug-in and CUDA's
+ * runtime. */
 namespace {
 
 constexpr int SHARED_BYTES = 64 << 10;
@@ -19,6 +20,7 @@ cudaError_t __wrap_cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, 
       return cudaSuccess;
     case cudaDevAttrReservedSharedMemoryPerBlock:
     case cudaDevAttrMemoryPoolsSupported:
+    case cudaDevAttrClusterLaunch:
       *value = 0;
       return cudaSuccess;
     default:

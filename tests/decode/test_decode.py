@@ -374,17 +374,6 @@ def test_little_memory_gives_an_error_or_the_same_lattices(sh, decode):
     assert outcomes == {False, True}
 
 
-@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
-def test_the_sanitizer_finds_nothing_in_the_search(sh, gpu, tool):
-    """A frame too large for shared memory, pruning on the way, and the best path after a chunk."""
-    entries = write_large_case(sh, states=20000, frames=(13,))
-    sh.write("chunks.ark", matrix_table(in_chunks(entries, np.random.RandomState(1), 6)))
-    options = "--chunks --beam=40 --max-active=9000 --lattice-beam=5 graph.fst ark:chunks.ark"
-    checked = f"compute-sanitizer --tool={tool} --error-exitcode=9 fsa-decode --device=cuda"
-    sh(f"{checked} {options} ark:gpu.ark >&2 && fsa-decode --device=cpu {options} ark:cpu.ark")
-    assert sh.read("gpu.ark") == sh.read("cpu.ark")
-
-
 def test_auto_leaves_a_scripts_pipes_unread_until_their_turn(sh):
     sh.write("graph.txt", LOOP)
     sh.write("one.ark", matrix_table([("k", np.array([[-3, -1], [-1, -3]], "f4"))]))

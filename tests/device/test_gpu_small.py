@@ -1,4 +1,4 @@
-"""The plug-in with little shared memory and no memory pools, which any GPU can be made to show."""
+"""The plug-in with little shared memory, and no memory pools or clusters, as any GPU can show it."""
 
 import json
 import re
@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from conftest import BIN, ROOT
 from devices import any_fsa, assert_same, sanitize, write_table
-from reference_search import graph_text, matrix_table, random_graph, random_scores
+from reference_search import matrix_table, write_search
 from reference_sums import backoff_graph
 
 
@@ -38,13 +38,6 @@ def small_gpu(sh, gpu, libraries):
     assert f"calling init: {libraries}/libweft-cuda.so" in sh("LD_DEBUG=files weft --gpus 2>&1")
 
 
-def write_search(sh, states, lengths, columns=20):
-    rng = np.random.RandomState(5)
-    sh.write("graph", graph_text(random_graph(rng, states, 20, 9, epsilons=0.1)))
-    entries = [(f"utt{n}", random_scores(rng, rows, columns)) for n, rows in enumerate(lengths)]
-    sh.write("scores", matrix_table(entries))
-
-
 @pytest.mark.parametrize(
     ("options", "columns"),
     [
@@ -64,9 +57,13 @@ def test_the_search(sh, options, columns):
     assert report["peaks"].get("gpu_memory_bytes", 0) == 0
 
 
-def test_the_sanitizer_finds_nothing_in_the_search(sh):
-    write_search(sh, 30000, [14, 3])
-    sanitize(sh, "memcheck", "fsa-decode graph ark:scores ark:out")
+@pytest.mark.parametrize("tool", ["memcheck", "racecheck"])
+def test_the_sanitizer_finds_nothing_in_the_search(sh, tool):
+    """A frame too large for shared memory, pruning on the way, and the best path after a chunk."""
+    write_search(sh, 20000, [6, 4, 3], keys="aaa")
+    command = "fsa-decode --chunks --beam=40 --max-active=9000 --lattice-beam=5 graph ark:scores"
+    sanitize(sh, tool, f"{command} ark:gpu")
+    sh(f"WEFT_DEVICE=cpu {command} ark:- | cmp - gpu")
 
 
 @pytest.mark.parametrize("program", ["fsa-compose", "fsa-connect", "fsa-arcsort"])

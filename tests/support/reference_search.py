@@ -154,3 +154,12 @@ def search(graph, scores, beam, lattice_beam, min_active, max_active, scale):
         acoustic = -scores[source[0], ilabel - 1] if ilabel else 0
         states[numbers[source]][1].append((ilabel, olabel, cost, acoustic, numbers[target]))
     return states, is_partial
+
+
+def write_search(sh, states, lengths, columns=20, keys=None):
+    """Writes the files `graph` and `scores`, and returns the scores."""
+    rng = np.random.RandomState(5)
+    sh.write("graph", graph_text(random_graph(rng, states, 20, 9, epsilons=0.1)))
+    scores = [random_scores(rng, rows, columns) for rows in lengths]
+    sh.write("scores", matrix_table(zip(keys or map(str, range(len(scores))), scores, strict=True)))
+    return scores

@@ -1,5 +1,5 @@
-/* The shared memory and helpers of the thread block that decodes one channel. Functions that take a
- * `block` are called by all of its threads, and return the same value in each. */
+/* The shared memory and helpers of a thread block of the search. Functions that take a `block` are
+ * called by all of its threads, and return the same value in each. */
 #ifndef WEFT_KERNELS_DECODE_BLOCK_CUH
 #define WEFT_KERNELS_DECODE_BLOCK_CUH
 
@@ -32,8 +32,7 @@ using cuda_u64 = unsigned long long;
 struct frame_counters {
   uint32_t least = EMPTY; /* rank of the least candidate */
   uint32_t candidates = 0;
-  uint32_t queued = 0;
-  uint32_t queue_needed = 0; /* if it overflowed, since `queued` may then have wrapped */
+  uint32_t candidates_needed = 0; /* if epsilons overflow, since that count may then wrap */
   uint32_t is_table_full = 0;
   uint32_t best = EMPTY;   /* rank of the best token */
   uint32_t ending = EMPTY; /* rank of the least cost + final cost */
@@ -45,6 +44,10 @@ struct frame_counters {
   uint32_t epsilon_links = 0;
   uint32_t epsilon_arcs = 0;
   uint32_t active_arcs = 0;
+  uint32_t best_slot = 0;
+  uint32_t best_first_arc = 0;
+  uint32_t best_arcs = 0;
+  uint32_t is_late = 0;  /* the launch has had its time */
   uint32_t gathered = 0; /* keys of the last bin of a selection */
   cuda_u64 active = 0;   /* active tokens << 32 | their quads */
 };
@@ -54,7 +57,12 @@ struct block {
   search_settings settings;
   uint32_t area_slots; /* the dynamic shared memory has two words for each */
   float width;         /* the current frame's beam, or less as in decode/core/narrowing_rule.h */
+  long long deadline;
   frame_counters now;
+  /* These three serve a cluster; see decode/group.cuh. */
+  frame_counters *shared_counters;
+  frame_counters both_counters[2];
+  uint32_t turn;
   uint32_t cursor;
   uint32_t in_bin;
   cuda_u64 choice;
@@ -104,15 +112,8 @@ DEVICE_INLINE void prefetch(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
-/* Called by a whole warp: gives each lane that wants one the next place in a list. */
-DEVICE_INLINE uint32_t take_place(uint32_t *count, bool wants) {
-  const uint32_t wanting = this_warp().ballot(wants);
-  if (wanting == 0) return 0;
-  const uint32_t first = lane_index() == 0 ? atomicAdd(count, __popc(wanting)) : 0;
-  return this_warp().shfl(first, 0) + lanes_below(wanting);
-}
-
-/* The same for several items of each lane. Returns the end of the places taken, or 0. */
+/* Called by a whole warp: gives each item that wants one the next place in a list. Returns the end
+ * of the places taken, or 0. */
 template <uint32_t N>
 DEVICE_INLINE uint32_t take_places(uint32_t *count, const bool (&wants)[N], uint32_t (&places)[N]) {
   uint32_t taken = 0;

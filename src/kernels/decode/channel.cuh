@@ -1,5 +1,5 @@
 /* What the host and the search kernel exchange. A channel holds one utterance's search, and one
- * block of threads runs it for the length of a launch. */
+ * group of threads runs it for the length of a launch. */
 #ifndef WEFT_KERNELS_DECODE_CHANNEL_CUH
 #define WEFT_KERNELS_DECODE_CHANNEL_CUH
 
@@ -43,7 +43,8 @@ struct decode_graph_view {
 
 /* `source` and `target` are tokens, that is, slots of their frames' hash tables. The `arc` of an
  * input epsilon counts only epsilons. In a candidate, `slack` holds the cost, and `target` holds
- * the acoustic cost until it is inserted. */
+ * the acoustic cost until it is inserted. An epsilon that is yet to be followed, or that did not
+ * survive, has its source's cost and the target NO_TOKEN. */
 struct alignas(16) device_link {
   uint32_t source;
   uint32_t target;
@@ -68,15 +69,8 @@ struct alignas(16) active_token {
   float above_best;
 };
 
-/* An input epsilon out of a token that has just reached this cost. */
-struct queued_epsilon {
-  uint32_t slot;
-  uint32_t rank;
-  uint32_t epsilon;
-};
-
 /* The buffers that can run short. */
-enum channel_buffer { LINKS, FRAMES, CANDIDATES, QUEUE, SLOTS, ACTIVE, RESULTS, NUM_BUFFERS };
+enum channel_buffer { LINKS, FRAMES, CANDIDATES, SLOTS, ACTIVE, RESULTS, NUM_BUFFERS };
 
 struct channel_buffers {
   device_link *links;
@@ -84,7 +78,6 @@ struct channel_buffers {
   device_frame *frames;
   device_link *candidates;
   float *candidate_acoustics;
-  queued_epsilon *queue;
   /* Until the next frame has a token: the last frame's keys, if it may be the utterance's last, and
    * then its cost ranks. */
   uint32_t *table;
@@ -144,17 +137,23 @@ struct host_results {
 struct search_launch {
   search_settings settings;
   host_results results;
-  int shared_bytes; /* of a multiprocessor */
-  int fixed_bytes;  /* of that, what each block takes besides its `area` */
+  int shared_bytes;     /* of a multiprocessor */
+  int carveout;         /* that as a percentage of the most */
+  int fixed_bytes;      /* what each block takes of it besides its `area` */
+  int clustered_blocks; /* how many the GPU runs at once in its largest clusters; may be 0 */
 };
 
-/* The most blocks on a multiprocessor. */
+/* The most blocks on a multiprocessor, and in a cluster. */
 constexpr int MAX_SHARING = 2;
+constexpr int MAX_CLUSTER_BLOCKS = 8;
 
-/* Fills in the sizes for the current GPU. */
+/* These two, in this order, fill in the sizes for the current GPU. */
 weft_status prepare_search_kernel(int device, search_launch *launch, gpu_error *error);
-/* `jobs` is in pinned memory. Each block takes 1 / `sharing` of a multiprocessor. */
+weft_status prepare_cluster_kernel(int device, search_launch *launch, gpu_error *error);
+/* `jobs` is in pinned memory. Each takes 1 / `sharing` of a multiprocessor, or `blocks` of them. */
 void launch_search_kernel(const search_launch &launch, channel_job *jobs, int count, int sharing,
                           cudaStream_t stream);
+void launch_cluster_kernel(const search_launch &launch, channel_job *jobs, int count, int blocks,
+                           cudaStream_t stream);
 
 #endif

@@ -6,7 +6,7 @@
 
 #include <cuda_pipeline_primitives.h>
 
-#include "decode/block.cuh"
+#include "decode/group.cuh"
 
 /* Some active tokens, in shared memory. Among all active tokens' quads, theirs are [begin, end). */
 struct token_tile {
@@ -112,14 +112,14 @@ DEVICE_INLINE void keep_candidates(block &self, expansion &work, const quad &arc
   const float cutoff = frame_cutoff(float_from_rank(known), work.width);
   if (!(float_from_rank(own) <= cutoff)) return;
   /* Nothing waits for this until the next quad. */
-  if (lane_index() == 0) work.least = min(known, atomicMin(&self.now.least, known));
+  if (lane_index() == 0) work.least = min(known, atomicMin(&counters(self).least, known));
   bool is_kept[QUAD];
   uint32_t places[QUAD];
 #pragma unroll
   for (uint32_t i = 0; i < QUAD; i++) {
     is_kept[i] = costs[i] <= cutoff;
   }
-  if (take_places(&self.now.candidates, is_kept, places) > work.capacity) return;
+  if (take_places(&counters(self).candidates, is_kept, places) > work.capacity) return;
   if (least <= cutoff) prefetch(&work.nexts[arcs.first_arc]);
 #pragma unroll
   for (uint32_t i = 0; i < QUAD; i++) {
@@ -132,15 +132,15 @@ DEVICE_INLINE void keep_candidates(block &self, expansion &work, const quad &arc
 DEVICE_INLINE void expand_tile(block &self, const token_tile &tile, const float *row) {
   const channel_job &job = self.job;
   const arc_head *heads = job.graph.heads;
-  const uint32_t share = ((tile.end - tile.begin - 1) / blockDim.x + 1) * WARP;
-  uint32_t position = tile.begin + share * (threadIdx.x / WARP);
+  const uint32_t share = ((tile.end - tile.begin - 1) / group_size() + 1) * WARP;
+  uint32_t position = tile.begin + share * (group_thread() / WARP);
   const uint32_t end = MIN(position + share, tile.end);
   if (position >= end) return;
   /* The atomic changes nothing: it reads a word that other warps may be lowering. */
   expansion work = {
       self.settings,          self.width,
       job.buffers.candidates, job.buffers.capacity[CANDIDATES],
-      job.graph.nexts,        lane_index() == 0 ? atomicMin(&self.now.least, EMPTY) : EMPTY};
+      job.graph.nexts,        lane_index() == 0 ? atomicMin(&counters(self).least, EMPTY) : EMPTY};
   uint32_t owner = owner_of(tile, position);
   quad coming = load_quad(heads, tile, position, end, owner);
   while (position < end) {
@@ -162,11 +162,11 @@ DEVICE_INLINE void try_best_token(block &self, arc_head arc, const float *row) {
     least =
         fminf(least, candidate_cost(0, arc.cost, acoustic_cost(self.settings, row[arc.column])));
   }
-  block_min(&self.now.least, float_rank(least));
+  block_min(&counters(self).least, float_rank(least));
 }
 
-/* Leaves in `self.now` the best candidate's cost and the number of candidates stored. Some of them
- * may lie above the final cutoff. */
+/* Leaves in the counters the best candidate's cost and the number of candidates stored. Some of
+ * them may lie above the final cutoff. */
 DEVICE_INLINE void gather_candidates(block &self, const float *row) {
   const channel_job &job = self.job;
   const uint32_t columns = job.columns;
@@ -196,8 +196,8 @@ DEVICE_INLINE void gather_candidates(block &self, const float *row) {
     } else {
       expand_tile(self, tile, row);
     }
-    __syncthreads();
     first += tile.count;
+    if (first < job.state.active) __syncthreads();
   }
 }
 

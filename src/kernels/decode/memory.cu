@@ -19,8 +19,7 @@ struct buffer_kind {
 constexpr buffer_kind KINDS[NUM_BUFFERS] = {
     {"links", 128 << 10, sizeof(device_link), sizeof(float)},
     {"frames", 1 << 10, sizeof(device_frame), 0},
-    {"links in one frame", 56 << 10, sizeof(device_link), sizeof(float)},
-    {"epsilons in one frame", 32 << 10, sizeof(queued_epsilon), 0},
+    {"links in one frame", 76 << 10, sizeof(device_link), sizeof(float)},
     {"hash slots", 72 << 10, 2 * sizeof(uint32_t), 0},
     {"active tokens", 7 << 10, sizeof(active_token), 0},
     {"lattice arcs", 14 << 10, sizeof(lattice_link), 0}};
@@ -53,6 +52,7 @@ weft_status channel_memory::reset(gpu_stream &stream) {
 
 weft_status channel_memory::grow(gpu_stream &stream, channel_buffer which, uint64_t needed) {
   const buffer_kind &kind = KINDS[which];
+  if (needed <= static_cast<uint64_t>(capacity_[which])) return WEFT_OK;
   if (needed > MAX_CAPACITY) {
     return GPU_FAIL(stream.error, WEFT_ERROR_LIMIT,
                     "the search needs %" PRIu64 " %s, and a GPU takes 2^30; narrow the beams",
@@ -67,7 +67,7 @@ weft_status channel_memory::grow(gpu_stream &stream, channel_buffer which, uint6
   buffer<char> larger;
   TRY(larger.allocate(stream, kind.bytes(capacity)));
   /* The others are filled anew when the frame or the export starts again. */
-  const bool is_kept = which != CANDIDATES && which != QUEUE && which != RESULTS;
+  const bool is_kept = which != CANDIDATES && which != RESULTS;
   const int64_t item_bytes = is_kept ? old_capacity * kind.item_bytes : 0;
   TRY(copy_on_device(stream, larger.data(), begin_[which], item_bytes));
   TRY(copy_on_device(stream, larger.data() + capacity * kind.item_bytes, begin_[which] + item_bytes,
@@ -86,7 +86,6 @@ channel_buffers channel_memory::view() const {
   buffers.candidates = reinterpret_cast<device_link *>(begin_[CANDIDATES]);
   buffers.candidate_acoustics =
       reinterpret_cast<float *>(buffers.candidates + capacity_[CANDIDATES]);
-  buffers.queue = reinterpret_cast<queued_epsilon *>(begin_[QUEUE]);
   buffers.table = reinterpret_cast<uint32_t *>(begin_[SLOTS]);
   buffers.active = reinterpret_cast<active_token *>(begin_[ACTIVE]);
   buffers.results = reinterpret_cast<lattice_link *>(begin_[RESULTS]);

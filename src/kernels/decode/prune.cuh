@@ -1,5 +1,5 @@
-/* Lattice-beam pruning of a channel's links, going backwards as in decode/core/links.c. Extra costs
- * are never negative, so their bits can be compared as integers. */
+/* Lattice-beam pruning of a channel's links, going backwards as in decode/core/links.c. One block
+ * runs it. Extra costs are never negative, so their bits can be compared as integers. */
 #ifndef WEFT_KERNELS_DECODE_PRUNE_CUH
 #define WEFT_KERNELS_DECODE_PRUNE_CUH
 

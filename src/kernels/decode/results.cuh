@@ -1,10 +1,10 @@
-/* A channel's output to the host: the lattice's links, or the newest part of the best path. Each
- * export function returns false if a buffer is too small, and can then be run again. */
+/* A channel's output to the host: the lattice's links, or the newest part of the best path. One
+ * block runs these. An export returns false if a buffer is too small, and can then be run again. */
 #ifndef WEFT_KERNELS_DECODE_RESULTS_CUH
 #define WEFT_KERNELS_DECODE_RESULTS_CUH
 
 #include "decode/prune.cuh"
-#include "decode/tokens.cuh"
+#include "decode/table.cuh"
 
 DEVICE_INLINE uint32_t end_of_frame(const block &self, uint32_t frame) {
   const channel_state &state = self.job.state;

@@ -1,5 +1,5 @@
-/* The plug-in's side of decode/gpu/table.h: a step sends new scores, launches a block for each
- * busy channel, and grows the buffers that ran short. */
+/* The plug-in's side of decode/gpu/table.h: a step sends new scores, launches a block or a
+ * cluster for each busy channel, and grows the buffers that ran short. */
 #include <memory>
 #include <new>
 
@@ -19,6 +19,11 @@ static_assert(MAX_ROWS_PER_STEP <= MAX_WINDOW_ROWS);
 constexpr int64_t MIN_WINDOW_SCORES = 16 << 10;
 /* In a frame, on average. */
 constexpr int64_t FEW_TOKENS = 1500;
+/* With fewer tokens or blocks, a cluster's barriers cost more than it saves. */
+constexpr int64_t CLUSTER_TOKENS = 1000;
+constexpr int MIN_CLUSTER_BLOCKS = 4;
+/* The largest clusters are few, and get room for this many links so that they seldom prune. */
+constexpr uint64_t CLUSTER_LINKS = 512 << 10;
 constexpr int MIN_JOBS_TO_SLEEP = 4;
 /* Pinned memory for each channel. */
 constexpr int64_t STAGING_BYTES = 64 << 10;
@@ -31,6 +36,7 @@ struct channel {
   const float *next_row = nullptr; /* in the window, */
   int32_t rows_left = 0;           /* which has this many of the task's rows */
   channel_state state = {};
+  int64_t recent_tokens = 0; /* in a frame, even of the utterance before */
   int64_t num_results = 0;
   const lattice_link *staged_results = nullptr; /* on the host, if there was room */
 };
@@ -78,6 +84,7 @@ weft_status open_searcher(const gpu_host *host, search_settings settings, int ch
   self->launch.settings = settings;
   TRY(self->stream.open(*host, error));
   TRY(prepare_search_kernel(host->index, &self->launch, error));
+  TRY(prepare_cluster_kernel(host->index, &self->launch, error));
   TRY(self->has_ended.create(cudaEventBlockingSync, error));
   TRY(self->jobs.provide(channels, error));
   TRY(self->results.provide(channels * STAGED_LINKS, error));
@@ -226,8 +233,11 @@ void pass_rows(gpu_searcher *self, const gpu_output_layer *layer, const channel_
 
 weft_status read_job_result(gpu_searcher *self, const channel_job &job, channel &own,
                             channel_task *task) {
-  self->frames += job.state.frames - own.state.frames;
-  self->tokens += job.state.stats.tokens - own.state.stats.tokens;
+  const int64_t frames = job.state.frames - own.state.frames;
+  const int64_t tokens = job.state.stats.tokens - own.state.stats.tokens;
+  self->frames += frames;
+  self->tokens += tokens;
+  if (frames > 0) own.recent_tokens = tokens / frames;
   own.state = job.state;
   own.num_results = job.num_results;
   own.staged_results = job.results_on_host;
@@ -249,9 +259,21 @@ void read_job_results(gpu_searcher *self, const gpu_output_layer *layer, channel
 
 /* Frames of few tokens leave most threads waiting, so two such searches share a multiprocessor if
  * there are enough to fill the GPU. */
-int choose_sharing(const gpu_searcher *self, int count) {
-  const bool are_many = count * SEARCHERS_PER_GPU > self->stream.multiprocessors;
+int choose_sharing(const gpu_searcher *self, int busy) {
+  const bool are_many = busy > self->stream.multiprocessors;
   return are_many && self->tokens < FEW_TOKENS * self->frames ? 2 : 1;
+}
+
+/* Where the GPU has room for it, a search of many tokens gets a cluster of blocks. */
+int choose_blocks(const gpu_searcher *self, const channel_task *tasks, int busy) {
+  bool is_worth_it = false;
+  for (int index = 0; index < self->num_channels; index++) {
+    is_worth_it |= tasks[index].is_busy && self->channels[index].recent_tokens >= CLUSTER_TOKENS;
+  }
+  for (int blocks = MAX_CLUSTER_BLOCKS; is_worth_it && blocks >= MIN_CLUSTER_BLOCKS; blocks /= 2) {
+    if (busy * blocks <= self->launch.clustered_blocks) return blocks;
+  }
+  return 1;
 }
 
 /* CUDA's usual wait spins, which takes a core from the threads that read and write. */
@@ -278,7 +300,7 @@ weft_status follow_uploads(gpu_searcher *self, const channel_task *tasks) {
   return WEFT_OK;
 }
 
-weft_status step(gpu_searcher *self, gpu_output_layer *layer, channel_task *tasks) {
+weft_status step(gpu_searcher *self, gpu_output_layer *layer, channel_task *tasks, int busy) {
   TRY(enter(self));
   if (layer) TRY(reserve_hidden_states(self, *layer));
   TRY(follow_uploads(self, tasks));
@@ -286,21 +308,29 @@ weft_status step(gpu_searcher *self, gpu_output_layer *layer, channel_task *task
                                      [](const channel_task &task) { return task.plan; });
   TRY(self->from_gpu.reserve(has_plans ? self->num_channels : 0, MAX_WINDOW_ROWS,
                              self->stream.error));
+  const int blocks = choose_blocks(self, tasks, busy);
   int count = 0;
   for (int index = 0; index < self->num_channels; index++) {
     channel &own = self->channels[index];
     channel_task *task = &tasks[index];
     const weft_status status = task->is_busy ? prepare_channel(self, layer, own, task) : WEFT_OK;
     if (status != WEFT_OK) fail_task(self, index, task, status);
-    if (task->is_busy) self->jobs.data[count++] = make_job(self, layer, own, *task);
+    if (!task->is_busy) continue;
+    /* If this fails, the search prunes more often. */
+    if (blocks == MAX_CLUSTER_BLOCKS) own.memory.grow(self->stream, LINKS, CLUSTER_LINKS);
+    self->jobs.data[count++] = make_job(self, layer, own, *task);
   }
   if (count == 0) return WEFT_OK;
   if (layer) TRY(self->layer_scores.upload(self->stream, *layer, self->hidden_states.data));
   TRY(self->from_gpu.launch(self->stream));
   if (layer) TRY(self->layer_scores.compute(self->stream, *layer, self->jobs.data));
   *self->results_taken.data = 0;
-  launch_search_kernel(self->launch, self->jobs.data, count, choose_sharing(self, count),
-                       self->stream.handle);
+  if (blocks > 1) {
+    launch_cluster_kernel(self->launch, self->jobs.data, count, blocks, self->stream.handle);
+  } else {
+    launch_search_kernel(self->launch, self->jobs.data, count, choose_sharing(self, busy),
+                         self->stream.handle);
+  }
   TRY(wait_for_launch(self, count));
   read_job_results(self, layer, tasks);
   return WEFT_OK;

@@ -3,43 +3,36 @@
 #ifndef WEFT_KERNELS_DECODE_SELECT_CUH
 #define WEFT_KERNELS_DECODE_SELECT_CUH
 
-#include "decode/tokens.cuh"
+#include "decode/table.cuh"
 
 /* So few keys are compared with each other sooner than another histogram is made. */
 constexpr uint32_t MAX_GATHERED = 128;
 static_assert(MAX_GATHERED <= MAX_THREADS / MAX_SHARING);
 
-struct slot_batch {
-  uint32_t keys[4];
-  uint32_t ranks[4];
-};
-
-/* Four slots from `first` on; they are empty past the table's end. */
-DEVICE_INLINE slot_batch load_slots(const token_table &table, uint32_t first) {
-  uint4 keys = make_uint4(EMPTY, EMPTY, EMPTY, EMPTY);
-  uint4 ranks = keys;
-  if (first < table.slots) {
-    keys = *reinterpret_cast<const uint4 *>(table.keys + first);
-    ranks = *reinterpret_cast<const uint4 *>(table.ranks + first);
-  }
-  return {{keys.x, keys.y, keys.z, keys.w}, {ranks.x, ranks.y, ranks.z, ranks.w}};
-}
-
 DEVICE_INLINE void count_tokens(block &self, const token_table &table, uint32_t best,
                                 uint32_t limit) {
   uint32_t tokens = 0;
   uint32_t within = 0;
-  for (uint32_t first = 4 * threadIdx.x; first < table.slots; first += 4 * blockDim.x) {
+  for (uint32_t first = 4 * group_thread(); first < table.slots; first += 4 * group_size()) {
     const slot_batch batch = load_slots(table, first);
 #pragma unroll
     for (uint32_t i = 0; i < 4; i++) {
       tokens += batch.ranks[i] != EMPTY;
       within += batch.ranks[i] <= limit;
-      if (batch.ranks[i] == best) atomicMin(&self.now.best_key, batch.keys[i]);
+      if (batch.ranks[i] == best) atomicMin(&counters(self).best_key, batch.keys[i]);
     }
   }
-  block_add(&self.now.tokens, tokens);
-  block_add(&self.now.within, within);
+  block_add(&counters(self).tokens, tokens);
+  block_add(&counters(self).within, within);
+}
+
+DEVICE_INLINE uint32_t count_of_bin(block &self, uint32_t bin) {
+  uint32_t count = 0;
+#pragma unroll
+  for (uint32_t rank = 0; rank < MAX_CLUSTER_BLOCKS; rank++) {
+    if (rank < group_blocks()) count += *in_block(&self.bins[bin], rank);
+  }
+  return count;
 }
 
 /* Leaves in `choice` the bin that has the `wanted`th key, in `in_bin` its count, and in `cursor`
@@ -48,19 +41,20 @@ DEVICE_INLINE void choose_bin(block &self, uint32_t wanted) {
   const uint32_t share = BINS / blockDim.x;
   const uint32_t first = threadIdx.x * share;
   const uint32_t warp = threadIdx.x / WARP;
-  uint32_t own = 0;
-  for (uint32_t bin = first; bin < first + share; bin++) {
-    own += self.bins[bin];
-  }
+  static_assert(MAX_SHARING == 2);
+  const uint32_t counts[] = {count_of_bin(self, first),
+                             share > 1 ? count_of_bin(self, first + 1) : 0};
+  const uint32_t own = counts[0] + counts[1];
   const uint32_t through_own = cg::inclusive_scan(this_warp(), own);
   if (lane_index() == WARP - 1) self.warp_sums[warp] = through_own;
   __syncthreads();
   const uint32_t of_warp = lane_index() < warp ? self.warp_sums[lane_index()] : 0;
   uint32_t before = cg::reduce(this_warp(), of_warp, cg::plus<uint32_t>()) + through_own - own;
-  for (uint32_t bin = first; bin < first + share && before < wanted; bin++) {
-    const uint32_t count = self.bins[bin];
-    if (wanted <= before + count) {
-      self.choice = bin;
+#pragma unroll
+  for (uint32_t i = 0; i < 2; i++) {
+    const uint32_t count = counts[i];
+    if (before < wanted && wanted <= before + count) {
+      self.choice = first + i;
       self.in_bin = count;
       self.cursor = wanted == before + count ? 0 : wanted - before;
     }
@@ -71,15 +65,19 @@ DEVICE_INLINE void choose_bin(block &self, uint32_t wanted) {
 /* The `wanted`th of the `count` keys in [low, high]. */
 DEVICE_INLINE uint64_t select_among_few(block &self, const token_table &table, uint64_t low,
                                         uint64_t high, uint32_t count, uint32_t wanted) {
-  for (uint32_t first = 4 * threadIdx.x; first < table.slots; first += 4 * blockDim.x) {
+  for (uint32_t first = 4 * group_thread(); first < table.slots; first += 4 * group_size()) {
     const slot_batch batch = load_slots(table, first);
 #pragma unroll
     for (uint32_t i = 0; i < 4; i++) {
       const uint64_t key = token_key(batch.ranks[i], batch.keys[i]);
-      if (key - low <= high - low) self.gathered[atomicAdd(&self.now.gathered, 1)] = key;
+      if (key - low > high - low) continue;
+      uint64_t *place = &self.gathered[atomicAdd(&counters(self).gathered, 1)];
+      for (uint32_t rank = 0; rank < group_blocks(); rank++) {
+        *in_block(place, rank) = key;
+      }
     }
   }
-  __syncthreads();
+  sync_memory();
   if (threadIdx.x < count) {
     const uint64_t own = self.gathered[threadIdx.x];
     uint32_t rank = 0;
@@ -103,7 +101,7 @@ DEVICE_INLINE uint64_t select_bound(block &self, const token_table &table, uint6
       self.bins[bin] = 0;
     }
     __syncthreads();
-    for (uint32_t first = 4 * threadIdx.x; first < table.slots; first += 4 * blockDim.x) {
+    for (uint32_t first = 4 * group_thread(); first < table.slots; first += 4 * group_size()) {
       const slot_batch batch = load_slots(table, first);
 #pragma unroll
       for (uint32_t i = 0; i < 4; i++) {
@@ -111,9 +109,9 @@ DEVICE_INLINE uint64_t select_bound(block &self, const token_table &table, uint6
         if (above_low <= high - low) atomicAdd(&self.bins[above_low >> shift], 1);
       }
     }
-    __syncthreads();
+    sync_memory();
     choose_bin(self, wanted);
-    __syncthreads();
+    sync_memory();
     wanted = self.cursor;
     low += self.choice << shift;
     high = low + MIN(high - low, (1ULL << shift) - 1);
@@ -149,21 +147,20 @@ DEVICE_INLINE void list_batch(block &self, const slot_batch &batch, uint32_t fir
     own += sizes[i];
     arcs += ends[i] - firsts[i];
   }
-  block_add(&self.now.active_arcs, arcs);
+  block_add(&counters(self).active_arcs, arcs);
   const cuda_u64 through_own = cg::inclusive_scan(this_warp(), own);
   cuda_u64 place = 0;
   if (lane_index() == WARP - 1) {
-    place = atomicAdd(&self.now.active, through_own);
-    atomicMax(&self.now.last, last);
+    place = atomicAdd(&counters(self).active, through_own);
+    atomicMax(&counters(self).last, last);
   }
   place = this_warp().shfl(place, WARP - 1) + through_own - own;
 #pragma unroll
   for (uint32_t i = 0; i < 4; i++) {
     if (batch.keys[i] == self.now.best_key) {
-      channel_state &state = self.job.state;
-      state.best_slot = first_slot + i;
-      state.best_first_arc = firsts[i];
-      state.best_arcs = ends[i] - firsts[i];
+      atomicExch(&counters(self).best_slot, first_slot + i);
+      atomicExch(&counters(self).best_first_arc, firsts[i]);
+      atomicExch(&counters(self).best_arcs, ends[i] - firsts[i]);
     }
     if (ends[i] == firsts[i]) continue;
     in_global(self.job.buffers.active)[place >> 32] = {static_cast<uint32_t>(place), firsts[i],
@@ -173,17 +170,14 @@ DEVICE_INLINE void list_batch(block &self, const slot_batch &batch, uint32_t fir
   }
 }
 
-DEVICE_INLINE void store_words(uint32_t *to, const uint32_t (&words)[4]) {
-  *reinterpret_cast<uint4 *>(to) = make_uint4(words[0], words[1], words[2], words[3]);
-}
-
 /* Also copies the table to `saved` unless that is NULL. The search may get stuck after any frame,
  * but then it needs only the costs. */
 DEVICE_INLINE void list_active(block &self, const token_table &table, uint64_t bound, float best,
                                uint32_t *saved) {
   const uint32_t lane = lane_index();
   const bool saves_keys = may_be_last_frame(self.job);
-  for (uint32_t first = 4 * threadIdx.x; first - 4 * lane < table.slots; first += 4 * blockDim.x) {
+  for (uint32_t first = 4 * group_thread(); first - 4 * lane < table.slots;
+       first += 4 * group_size()) {
     const slot_batch batch = load_slots(table, first);
     if (saved && first < table.slots) {
       if (saves_keys) store_words(saved + first, batch.keys);

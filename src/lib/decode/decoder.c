@@ -229,6 +229,7 @@ weft_status decoder_get_lattice(weft_context *ctx, const weft_decoder *decoder, 
   report_count(ctx, "frames_skipped", filter->skipped.count);
   report_count(ctx, "tokens", stats.tokens);
   report_count(ctx, "arcs_visited", stats.arcs);
+  if (stats.clustered_frames > 0) report_count(ctx, "frames_in_clusters", stats.clustered_frames);
   report_count(ctx, "lattice_arcs", (*out)->num_arcs);
   const weft_search_end partial_end = stats.is_stuck ? WEFT_SEARCH_STUCK : WEFT_SEARCH_NOT_FINAL;
   if (end) *end = stats.is_partial ? partial_end : WEFT_SEARCH_COMPLETE;

@@ -6,7 +6,8 @@
 
 typedef struct {
   int64_t tokens;
-  int64_t arcs; /* looked at */
+  int64_t arcs;             /* looked at */
+  int64_t clustered_frames; /* that several blocks of a GPU searched together */
   /* No path could read some frame, so the search ended before it. */
   bool is_stuck;
   /* Stuck, or no token is in a final state. All tokens then count as final, at no cost. */

@@ -123,8 +123,20 @@ void searcher_assign(searcher *self, int channel, const weft_matrix *scores, flo
   task->status = WEFT_OK;
 }
 
+/* Returns the count for all searchers of the graph owner. */
+static int recount_busy(searcher *self) {
+  const int before = self->busy;
+  self->busy = 0;
+  for (int channel = 0; channel < self->num_channels; channel++) {
+    self->busy += self->tasks[channel].is_busy;
+  }
+  return ((searcher *)self->graph_owner)->all_busy += self->busy - before;
+}
+
 weft_status searcher_step(searcher *self) {
-  const weft_status status = self->table->step(self->handle, self->graph_owner->layer, self->tasks);
+  const weft_status status =
+      self->table->step(self->handle, self->graph_owner->layer, self->tasks, recount_busy(self));
+  recount_busy(self);
   return device_result(self->ctx, status, &self->error);
 }
 

@@ -22,6 +22,8 @@ typedef struct searcher {
   const search_graph *graph;          /* the shared one, or NULL */
   gpu_search_graph *shared_graph;
   gpu_output_layer *layer; /* in a graph owner; may be NULL */
+  atomic_int all_busy;     /* in a graph owner, the sum of its searchers' `busy` */
+  int busy;
   int num_channels;
   channel_task *tasks;
   gpu_search_graph **own_graphs; /* by channel, where an utterance brought its graph */

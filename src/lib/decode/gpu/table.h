@@ -79,8 +79,10 @@ typedef struct gpu_search_table {
   weft_status (*upload_layer)(gpu_searcher *owner, const output_layer_arrays *arrays,
                               gpu_output_layer **out);
   void (*free_layer)(gpu_searcher *owner, gpu_output_layer *layer);
-  /* Takes a task for each channel. `layer` may be NULL, and is the same at every step. */
-  weft_status (*step)(gpu_searcher *searcher, gpu_output_layer *layer, channel_task *tasks);
+  /* Takes a task for each channel. `layer` may be NULL, and is the same at every step. `busy`
+   * counts the busy channels of all searchers with the same graph owner. */
+  weft_status (*step)(gpu_searcher *searcher, gpu_output_layer *layer, channel_task *tasks,
+                      int busy);
   /* Gives back the GPU memory of a searcher that has no utterance. */
   void (*trim)(gpu_searcher *searcher);
   /* Copies the links of a task that is done. */
