@@ -1,4 +1,4 @@
-"""The plug-in with little shared memory, and no memory pools or clusters, as any GPU can show it."""
+"""The plug-in with little shared memory and no pools or clusters, which any GPU can imitate."""
 
 import json
 import re

@@ -130,7 +130,8 @@ static int recount_busy(searcher *self) {
   for (int channel = 0; channel < self->num_channels; channel++) {
     self->busy += self->tasks[channel].is_busy;
   }
-  return ((searcher *)self->graph_owner)->all_busy += self->busy - before;
+  const int added = self->busy - before;
+  return atomic_fetch_add(&((searcher *)self->graph_owner)->all_busy, added) + added;
 }
 
 weft_status searcher_step(searcher *self) {
